@@ -1,0 +1,3 @@
+from leafcam.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,100 @@
+"""Name the plant in each photo."""
+
+import argparse
+import itertools
+import json
+from pathlib import Path
+from typing import Any
+
+from leafcam.atomic import replacing
+from leafcam.decision import Answer, Guess
+from leafcam.errors import LeafcamError, PhotoError
+from leafcam.folders import expand
+from leafcam.identifier import Identifier
+from leafcam.terminal import label_text, percent, printable, row_text, warn, width_of
+
+HEADINGS = ("Photo", "Status", "Answer", "Best guesses")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("photos", nargs="+", metavar="PHOTO_OR_FOLDER")
+    parser.add_argument("--model", type=Path, required=True, metavar="NAME.leafcam", help="a bundle from 'convert'")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON for each answer")
+    parser.add_argument("--together", action="store_true", help="the photos show one plant: give one answer")
+    parser.add_argument("--why", type=Path, metavar="FOLDER", help="save a heat map of each photo in this folder")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core")
+
+
+def run(options: argparse.Namespace) -> int:
+    identifier = Identifier(options.model, options.threads)
+    paths = list(expand(options.photos))
+    if not paths:
+        raise LeafcamError(f"There are no photos in {', '.join(options.photos)}", "Check the path")
+    output = JsonLines(identifier.model.id) if options.json else Table(paths, identifier)
+    status = 0
+    for batch in [paths] if options.together else ([path] for path in paths):
+        sightings = {}
+        for path in batch:
+            try:
+                sightings[path] = identifier.look(path)
+            except PhotoError as error:
+                output.error(path, error)
+                status = 1
+        if sightings:
+            answer = identifier.answer(list(sightings.values()))
+            maps = [_save_heat_map(identifier, path, answer, options.why) for path in sightings if options.why]
+            output.answer(list(sightings), answer, maps)
+    return status
+
+
+def _save_heat_map(identifier: Identifier, photo: str, answer: Answer, folder: Path) -> str:
+    # Photos in different folders share names, and nothing already there may be lost.
+    names = (f"{Path(photo).stem}-why{f'-{n}' if n > 1 else ''}.jpg" for n in itertools.count(1))
+    target = next(folder / name for name in names if not (folder / name).exists())
+    with replacing(target) as scratch:
+        identifier.heat_map(photo, answer).save(scratch, "JPEG", quality=90)
+    return str(target)
+
+
+class JsonLines:
+    def __init__(self, model_id: str) -> None:
+        self._model_id = model_id
+
+    def answer(self, photos: list[str], answer: Answer, heat_maps: list[str]) -> None:
+        print(json.dumps({"photo": photos[0], **answer.as_dict(), "photos": photos, "heat_maps": heat_maps}))
+
+    def error(self, photo: str, error: PhotoError) -> None:
+        nothing: dict[str, Any] = {"label": [], "best": [], "confidence": 0.0, "alternatives": []}
+        print(json.dumps({"photo": photo, "status": "error", **nothing, "reason": str(error), "model": self._model_id}))
+        warn(f"{photo}: {error}")
+
+
+class Table:
+    """Prints each answer as it comes, so its columns are sized from the paths and the model's labels."""
+
+    def __init__(self, paths: list[str], identifier: Identifier) -> None:
+        labels = [label_text(label) for label in identifier.model.labels]
+        self._widths = [
+            max(map(width_of, [HEADINGS[0], *paths])),
+            len("identified"),
+            max(map(width_of, [HEADINGS[2], *labels])),
+            0,
+        ]
+        print(row_text(HEADINGS, self._widths))
+
+    def answer(self, photos: list[str], answer: Answer, heat_maps: list[str]) -> None:
+        guesses = (Guess(answer.best, answer.confidence), *answer.alternatives)
+        columns = (
+            photos,
+            [answer.status],
+            [label_text(answer.label) or "-"],
+            [f"{percent(guess.confidence):>4} {label_text(guess.label)}" for guess in guesses],
+        )
+        for row in itertools.zip_longest(*columns, fillvalue=""):
+            print(row_text(row, self._widths))
+        notes = [answer.reason] * (answer.status != "identified") + [f"Heat map: {path}" for path in heat_maps]
+        for note in notes:
+            print(f"  {printable(note)}")
+
+    def error(self, photo: str, error: PhotoError) -> None:
+        warn(f"{photo}: {error}")

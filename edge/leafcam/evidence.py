@@ -1,0 +1,61 @@
+"""Gather the evidence of one photo, or of several photos of one plant."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from leafcam.arrays import Floats
+from leafcam.decision import Evidence, flaw
+from leafcam.gallery import same_picture
+from leafcam.model import Model
+from leafcam.sighting import Sighting
+
+# Photos of one plant tend to fail alike. With this correlation, any number of them count as 1.5 at most.
+ERROR_CORRELATION = 2 / 3
+
+
+def gather(model: Model, sightings: Sequence[Sighting]) -> Evidence:
+    fit = _distinct([each for each in sightings if not flaw(each.quality, model.thresholds)]) or [sightings[0]]
+    # A stray photo of the ground must not outvote, or ride along with, the photos of leaves.
+    used = [each for each in fit if each.familiarity >= model.thresholds.familiarity] or fit
+    plants = pooled([each.plants for each in used])
+    plant = int(plants.argmax())
+    likeness = [
+        each.familiarity if each.plant == plant else model.gallery.familiarity(each.point, plant) for each in fit
+    ]
+    kinds = None
+    if stage := model.kind_stages.get(model.plant_stage.classes[plant]):
+        kinds = pooled(
+            [
+                stage.calibration.probabilities(stage.votes(each.features_for(stage)), familiarity)
+                for each, familiarity in zip(fit, likeness, strict=True)
+                if each in used
+            ]
+        )
+    # Familiarity is averaged over every fit photo, or a stranger would get in by trying often enough.
+    return Evidence(used[0].quality, sum(likeness) / len(fit), plants, kinds, _agree(used, plant, model))
+
+
+def pooled(probabilities: Sequence[Floats]) -> Floats:
+    count = len(probabilities)
+    if count == 1:
+        return probabilities[0]
+    worth = count / (1 + (count - 1) * ERROR_CORRELATION)
+    scores = worth * np.log(np.maximum(probabilities, 1e-12)).mean(axis=0)
+    odds = np.exp(scores - scores.max())
+    return np.asarray(odds / odds.sum())
+
+
+def _distinct(sightings: Sequence[Sighting]) -> list[Sighting]:
+    kept = list(sightings[:1])
+    for sighting in sightings[1:]:
+        if not same_picture(sighting.point[None], np.array([each.point for each in kept])).any():
+            kept.append(sighting)
+    return kept
+
+
+def _agree(sightings: Sequence[Sighting], plant: int, model: Model) -> bool:
+    """Whether most of the photos that name a plant on their own name this one."""
+    named = Counter(each.plant for each in sightings if each.plants[each.plant] >= model.thresholds.plant_confidence)
+    return not named or 2 * named[plant] > named.total()
