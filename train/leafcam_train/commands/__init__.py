@@ -1,0 +1,23 @@
+"""Workstation commands. They import their libraries only when run, so that `--help` is instant."""
+
+import argparse
+from pathlib import Path
+
+RECIPE_NAMES = ("field", "lite", "paper")
+
+
+def add_weights_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--weights", type=Path, metavar="FOLDER", help="read pretrained weights here, not from the hub")
+
+
+def add_training_options(parser: argparse.ArgumentParser, default_recipe: str) -> None:
+    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
+    parser.add_argument("--recipe", choices=RECIPE_NAMES, default=default_recipe, help="default: %(default)s")
+    parser.add_argument("--seed", type=seed, default=0, metavar="N", help="0 to 4294967295; default: 0")
+    add_weights_option(parser)
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**32:
+        raise ValueError(text)
+    return int(text)

@@ -1,0 +1,74 @@
+"""Score a model on labelled photos that it has not seen."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from leafcam.atomic import require_writable
+from leafcam.terminal import label_text, printable, table, warn
+from leafcam_train.commands import add_weights_option
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
+    parser.add_argument("--model", type=Path, required=True, metavar="MODEL_OR_BUNDLE")
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument("--report", type=Path, metavar="FOLDER", help="write report.html and report.json here")
+    add_weights_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from leafcam_train.dataset import read_dataset, usable_photos
+    from leafcam_train.evaluation import evaluate, open_classifier
+    from leafcam_train.figures import figures_of
+    from leafcam_train.report.page import PAGE, write_report
+
+    if options.report:
+        require_writable(options.report / PAGE)
+    classifier, suspects = open_classifier(options.model, options.weights)
+    dataset = read_dataset(options.photos)
+    figures = figures_of(evaluate(classifier, usable_photos(dataset)), dataset)
+    if options.json:
+        print(json.dumps(figures))
+    else:
+        _print(figures)
+    if options.report:
+        warn(f"Wrote {write_report(figures, suspects, options.report)}")
+    if not figures["photos"]["scored"]:
+        warn("Nothing could be scored. Use photos that the model was not trained on, under the labels that it knows.")
+    return 0
+
+
+def _print(figures: dict[str, Any]) -> None:
+    from leafcam_train.metrics import headline_rows, score_text, share_text
+
+    photos = figures["photos"]
+    print(f"Model {figures['model']}: {photos['scored']} photos scored.")
+    print(
+        f"Left out: {photos['seen_in_training']} seen in training (or near-duplicates), "
+        f"{photos['unknown_label']} with an unknown label, {photos['copies']} exact copies, "
+        f"{photos['skipped']} skipped files."
+    )
+    for each in figures["unknown_labels"]:
+        print(printable(f"The model does not know {label_text(each['label'])}; refused: {share_text(each['refused'])}"))
+    if not figures["stages"]:
+        return
+    labels = [
+        (
+            label_text(each["label"]),
+            *(score_text(each[key]) for key in ("precision", "recall", "f1")),
+            str(each["support"]),
+        )
+        for each in figures["stages"][0]["labels"]
+    ]
+    stages = [
+        (", ".join(filter(None, (each["stage"], each["plant"]))), share_text(each["accuracy"]))
+        for each in figures["stages"]
+    ]
+    for rows in (
+        [("Label", "Precision", "Recall", "F1", "Support"), *labels],
+        [("Stage", "Accuracy (95% interval)"), *stages],
+        headline_rows(figures),
+    ):
+        print(f"\n{table(rows)}")

@@ -1,0 +1,41 @@
+"""Learn your plants from folders of photos."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from leafcam.atomic import require_writable
+from leafcam.terminal import printable, table
+from leafcam_train.commands import add_training_options
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_training_options(parser, default_recipe="field")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model folder to write")
+
+
+def run(options: argparse.Namespace) -> int:
+    from leafcam_train.dataset import read_dataset, usable_photos
+    from leafcam_train.metrics import headline_rows
+    from leafcam_train.model_folder import require_replaceable, save_model
+    from leafcam_train.recipes import RECIPES
+    from leafcam_train.training import train
+
+    require_replaceable(options.output)
+    require_writable(options.output)
+    dataset = read_dataset(options.photos)
+    trained = train(usable_photos(dataset), RECIPES[options.recipe], options.seed, options.weights)
+    save_model(trained, options.output)
+
+    model, record = trained.model, trained.model.training
+    print(f"\nModel {model.id}: {len(model.plant_stage.classes)} plants, {len(model.labels)} labels.")
+    print(f"{record['photos']} photos in {record['groups']} independent groups; ", end="")
+    print(f"{dataset.copies} exact copies and {len(dataset.skipped)} skipped files were left out.")
+    print("\nOn held-out photos (with 95% intervals):")
+    print(table([("", *row) for row in headline_rows(record["held_out"])]))
+    print("\nThese photos share their days and places with the ones it learned from, and they chose its settings.")
+    print("Photos from another day or place are the real test. Next:")
+    folder = printable(shlex.quote(str(options.output)))
+    print(f"  leafcam evaluate OTHER_PHOTOS --model {folder} --report report")
+    print(f"  leafcam convert {folder} -o NAME.leafcam")
+    return 0

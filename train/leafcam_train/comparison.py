@@ -1,0 +1,97 @@
+"""The Piper paper's comparison of classifiers, and an ablation of WUT-RF's steps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.svm import SVC
+from xgboost import XGBClassifier
+
+from leafcam.arrays import Floats, Integers
+from leafcam_train.agreement import classification
+from leafcam_train.corpus import Corpus, Task
+from leafcam_train.dataset import LabelledPhoto
+from leafcam_train.duplicates import copies_in
+from leafcam_train.folds import assign_folds
+from leafcam_train.fusion import PcaFusion
+from leafcam_train.stages import Lesson, new_forest, prepare_lesson, tune
+from leafcam_train.wutrf import WutRandomForest
+
+FLIPPED_SHARE = 0.1
+FULL = "WUT-RF"
+
+
+def split_off_test(corpus: Corpus) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
+    """Training and test photos, four to one, with no group on both sides."""
+    test = assign_folds(corpus.tasks[0].subclasses, corpus.groups, 5, corpus.seed) == 0
+    return corpus.select(np.flatnonzero(~test)), corpus.select(np.flatnonzero(test))
+
+
+def unseen_by(corpus: Corpus, photos: Sequence[LabelledPhoto]) -> list[LabelledPhoto]:
+    points = corpus.gallery.locate(corpus.plant_features.of(photos)[:, 0])
+    seen = {at for at, _ in copies_in(corpus.gallery, points, np.array([photo.survey.fingerprint for photo in photos]))}
+    return [photo for at, photo in enumerate(photos) if at not in seen]
+
+
+def compare(corpus: Corpus, test: Sequence[LabelledPhoto]) -> Iterator[dict[str, Any]]:
+    """A row of scores for each stage, state of the labels and classifier."""
+    for task in corpus.tasks:
+        known = {label[: task.depth + 1] for label in task.labels}
+        photos = [photo for photo in test if photo.label[: task.depth + 1] in known]
+        if not photos or len(known) < 2:
+            continue
+        truths = np.array([task.classes.index(photo.label[task.depth]) for photo in photos])
+        for state, taught in (("clean", task), ("flipped", flip_labels(task, corpus.seed))):
+            # A Deep CNN that had learned the clean labels would pass them on, so it is trained again.
+            lesson = prepare_lesson(corpus, taught)
+            guesses = dict(_guesses(corpus, lesson, lesson.features_of(photos)))
+            for name, guessed in guesses.items():
+                scores = classification([(task.classes[at],) for at in truths], [(task.classes[at],) for at in guessed])
+                right, full_right = guessed == truths, guesses[FULL] == truths
+                yield {
+                    "stage": "stage 2" if task.plant else "stage 1",
+                    "plant": task.plant,
+                    "labels": state,
+                    "classifier": name,
+                    "accuracy": scores["accuracy"],
+                    **scores["macro"],
+                    "only_this_right": int((right & ~full_right).sum()),
+                    "only_wutrf_right": int((full_right & ~right).sum()),
+                }
+
+
+def flip_labels(task: Task, seed: int) -> Task:
+    """Give a tenth of the photos the label of a photo from another class. Every class keeps some."""
+    rng = np.random.default_rng(seed)
+    labels, targets = list(task.labels), task.targets
+    spared = np.unique(targets, return_index=True)[1]
+    for index in rng.permutation(np.setdiff1d(np.arange(len(labels)), spared))[: round(FLIPPED_SHARE * len(labels))]:
+        labels[index] = task.labels[rng.choice(np.flatnonzero(targets != targets[index]))]
+    return replace(task, labels=labels)
+
+
+def _guesses(corpus: Corpus, lesson: Lesson, test: Floats) -> Iterator[tuple[str, Integers]]:
+    search, seed = corpus.recipe.search, corpus.seed
+    fusion = PcaFusion(search.first.components, lesson.widths).fit(lesson.X)
+    points, test_points = fusion.transform(lesson.X), fusion.transform(test)
+    rivals = {
+        "XGBoost": XGBClassifier(random_state=seed),
+        "SVM": SVC(random_state=seed),
+        "Random forest": RandomForestClassifier(random_state=seed, n_jobs=-1),
+    }
+    for name, rival in rivals.items():
+        yield name, rival.fit(points, lesson.y).predict(test_points)
+
+    full = new_forest(corpus, lesson)
+    yield FULL, tune(full, lesson).predict(test)
+    # Each ablation keeps the tuned settings, so that it differs from the whole in one step alone.
+    for name, settings, changes in (
+        ("WUT-RF without tuning", search.first, {}),
+        ("WUT-RF without photo weights", full.settings_, {"weigh_photos": False}),
+        ("WUT-RF without tree weights", full.settings_, {"weigh_trees": False}),
+    ):
+        ablated: WutRandomForest = clone(full).set_params(**changes)
+        yield (name, ablated.fit_with(settings, lesson.X, lesson.y, lesson.groups, lesson.subclasses).predict(test))

@@ -1,0 +1,27 @@
+"""Run a Keras network the way the device runs its TFLite twin."""
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from leafcam.arrays import Floats, Pixels
+from leafcam.model import Cells
+
+
+class KerasNetwork:
+    def __init__(self, model: keras.Model, compiled: bool = False) -> None:
+        self.model = model
+        self.size: int = model.input_shape[1]
+        signature = [tf.TensorSpec(model.input_shape)]
+        self._run = tf.function(model, input_signature=signature, autograph=False, jit_compile=compiled)
+
+    def features_of_all(self, views: Pixels) -> Floats:
+        return np.asarray(self._run(views.astype(np.float32))["features"])
+
+    def features(self, view: Pixels) -> Floats:
+        features: Floats = self.features_of_all(view[None])[0]
+        return features
+
+    def cells(self, view: Pixels) -> Cells:
+        outputs = {name: np.asarray(value)[0] for name, value in self._run(view[None].astype(np.float32)).items()}
+        return Cells(outputs["cells"], outputs.get("attention"))

@@ -1,0 +1,46 @@
+"""The recipes: settings of the one pipeline."""
+
+from dataclasses import dataclass
+
+from leafcam_train.backbones import DINOV2, INCEPTION, MOBILENET, VGG, Backbone
+from leafcam_train.wutrf import Search, Settings
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    plant_backbone: Backbone
+    kind_backbone: Backbone
+    search: Search
+    deep_cnn: bool = False  # whether each stage also trains a network of its own
+
+
+DISCRIMINANT_SEARCH = Search(
+    Settings(components=512, shrinkage=0.3, extra_trees=True, max_features=0.3, min_samples_leaf=3, max_leaves=200),
+    {
+        "components": (128, 256, 512, 768),
+        "shrinkage": (0.1, 0.3, 0.5, 0.7),
+        "max_features": (0.15, 0.3, 0.6),
+        "min_samples_leaf": (1, 3, 8),
+        "max_leaves": (150, 200, 300),
+    },
+    draws=11,
+)
+PAPER_SEARCH = Search(
+    Settings(),
+    {
+        "components": (32, 64, 96, 128),
+        "max_features": (0.05, 0.1, 0.2),
+        "min_samples_leaf": (1, 2, 4, 8),
+        "max_leaves": (150, 200, 300),
+    },
+    draws=9,
+)
+RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        Recipe("field", DINOV2, DINOV2, DISCRIMINANT_SEARCH),
+        Recipe("lite", MOBILENET, MOBILENET, DISCRIMINANT_SEARCH),
+        Recipe("paper", INCEPTION, VGG, PAPER_SEARCH, deep_cnn=True),
+    )
+}

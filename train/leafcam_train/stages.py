@@ -1,0 +1,84 @@
+"""Fit one stage: its features, its WUT-RF and its calibration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.base import clone
+
+from leafcam.arrays import Floats, Integers, Mask
+from leafcam.model import Calibration, Stage
+from leafcam_train.corpus import Corpus, Task
+from leafcam_train.dataset import LabelledPhoto
+from leafcam_train.features import VIEWS, FeatureSource
+from leafcam_train.progress import progress
+from leafcam_train.wutrf import WutRandomForest
+
+# These keep the compiled forests under 40 MB, and a start under two seconds.
+PLANT_LEAVES = 30_000
+KIND_LEAVES = 40_000  # shared by the second stages
+KIND_LEAVES_EACH = (4_000, 15_000)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A task as rows: one for each view of each member."""
+
+    task: Task
+    sources: Sequence[FeatureSource]
+    widths: list[int]
+    X: Floats
+    y: Integers
+    groups: Integers
+    subclasses: Integers
+    scored: Mask
+
+    def features_of(self, photos: Sequence[LabelledPhoto]) -> Floats:
+        """The unaltered views of any photos."""
+        return np.concatenate([source.of(photos)[:, 0] for source in self.sources], axis=1)
+
+
+def prepare_lesson(corpus: Corpus, task: Task) -> Lesson:
+    sources = corpus.sources(task)
+    blocks = [source.of(corpus.select(task.members)) for source in sources]
+    X = np.concatenate(blocks, axis=2).reshape(len(task.members) * VIEWS, -1)
+    y, groups, subclasses = (
+        np.repeat(each, VIEWS) for each in (task.targets, corpus.groups[task.members], task.subclasses)
+    )
+    scored = np.repeat(corpus.scorable[task.members], VIEWS) & (np.arange(len(y)) % VIEWS == 0)
+    return Lesson(task, sources, [block.shape[2] for block in blocks], X, y, groups, subclasses, scored)
+
+
+def new_forest(corpus: Corpus, lesson: Lesson) -> WutRandomForest:
+    share = int(np.clip(KIND_LEAVES // max(len(corpus.tasks) - 1, 1), *KIND_LEAVES_EACH))
+    budget = share if lesson.task.plant else PLANT_LEAVES
+    return WutRandomForest(corpus.recipe.search, budget, widths=lesson.widths, random_state=corpus.seed)
+
+
+def tune(forest: WutRandomForest, lesson: Lesson) -> WutRandomForest:
+    return forest.fit(
+        lesson.X,
+        lesson.y,
+        lesson.groups,
+        lesson.subclasses,
+        lesson.scored,
+        watch=lambda steps, doing: progress(steps, f"{lesson.task.title}: {doing}", "step"),
+    )
+
+
+def refit_without(forest: WutRandomForest, lesson: Lesson, left_out: Mask) -> WutRandomForest:
+    """The same settings, fitted without some photos of the corpus."""
+    kept = ~np.repeat(left_out[lesson.task.members], VIEWS)
+    twin: WutRandomForest = clone(forest)
+    return twin.fit_with(forest.settings_, lesson.X[kept], lesson.y[kept], lesson.groups[kept], lesson.subclasses[kept])
+
+
+def as_stage(forest: WutRandomForest, lesson: Lesson, calibration: Calibration) -> Stage:
+    points = forest.transform(lesson.X)
+    centres = np.array([points[lesson.y == target].mean(axis=0) for target in forest.classes_])
+    variances = (points - centres[lesson.y]).var(axis=0) + 1e-9
+    directions = ((centres - centres.mean(axis=0)) / variances).astype(np.float32)
+    networks = tuple(source.name for source in lesson.sources)
+    return Stage(
+        lesson.task.classes, networks, forest.mean_, forest.projection_, directions, forest.forest_, calibration
+    )

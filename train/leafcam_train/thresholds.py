@@ -1,0 +1,51 @@
+"""Set the points at which the model stops answering, from held-out training photos alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from leafcam.arrays import Floats
+from leafcam.decision import Answer
+from leafcam.model import Label, Thresholds
+from leafcam.quality import Quality
+
+# Held-out photos are easier than a new day's, so these sit above what is promised: 95% and 85%.
+PLANT_PRECISION = 0.96
+KIND_PRECISION = 0.90
+MIN_CONFIDENCE = 0.6
+STRANGERS_REFUSED = 0.9
+KNOWN_REFUSED = (0.02, 0.06)  # as unfamiliar: the least and the most
+# A frame is unfit at this share of what the poorest hundredth of the training photos have.
+QUALITY_SHARES = Quality(brightness=0.4, contrast=0.3, sharpness=0.7)
+
+
+def frame_thresholds(qualities: Sequence[Quality], known: Floats, strangers: Floats) -> Thresholds:
+    """Thresholds on quality and familiarity; those on confidence are left open."""
+    brightness, contrast, sharpness = (np.quantile(qualities, 0.01, axis=0) * QUALITY_SHARES).tolist()
+    least, most = np.quantile(known, KNOWN_REFUSED)
+    wanted = np.quantile(strangers, STRANGERS_REFUSED) if len(strangers) else most
+    return Thresholds(brightness, contrast, sharpness, float(np.clip(wanted, least, most)), 0.0, 0.0)
+
+
+def plant_threshold(answers: Sequence[Answer], truths: Sequence[Label]) -> float:
+    named = [(a.plant_confidence, a.best[0] == truth[0]) for a, truth in zip(answers, truths, strict=True) if a.label]
+    return _lowest_confidence(named, PLANT_PRECISION)
+
+
+def kind_threshold(answers: Sequence[Answer], truths: Sequence[Label]) -> float:
+    named = [
+        (answer.confidence, answer.best == truth)
+        for answer, truth in zip(answers, truths, strict=True)
+        if len(answer.label) > 1 and truth != answer.best[:1]
+    ]
+    return _lowest_confidence(named, KIND_PRECISION)
+
+
+def _lowest_confidence(named: list[tuple[float, bool]], precision: float) -> float:
+    """The lowest threshold above which the answers are right often enough."""
+    confidences, right = np.array(sorted(named, reverse=True), float).reshape(-1, 2).T
+    good_enough = np.flatnonzero(np.cumsum(right) >= precision * np.arange(1, len(right) + 1))
+    if len(good_enough) and good_enough[-1] == len(right) - 1:
+        return MIN_CONFIDENCE
+    # Calibrated answers at the wanted precision meet it by definition, so go no higher.
+    return float(np.clip(confidences[good_enough[-1]] if len(good_enough) else 1, MIN_CONFIDENCE, precision))
