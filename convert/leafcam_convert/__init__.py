@@ -1,0 +1,1 @@
+"""Turn a model folder into a verified bundle."""

@@ -1,0 +1,1 @@
+"""Commands that need the converter. They import it only when run."""

@@ -1,0 +1,62 @@
+"""Turn a model folder into one file for a device."""
+
+import argparse
+import zipfile
+from pathlib import Path
+
+from leafcam.atomic import require_writable
+from leafcam.bundle import MANIFEST, Bundle
+from leafcam.errors import LeafcamError
+from leafcam.forest import TranspiledForest
+from leafcam.terminal import printable, table
+from leafcam_train.commands import add_weights_option
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a model folder from 'train'")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="NAME.leafcam")
+    add_weights_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from leafcam_train.model_folder import load_model
+
+    output: Path = options.output
+    if output.exists() and not _is_bundle(output):
+        raise LeafcamError(f"{output} exists and is not a bundle", "Choose another name for -o")
+    require_writable(output)
+    trained = load_model(options.model)
+
+    from leafcam_convert.conversion import convert
+
+    _summarise(convert(trained, output, options.weights), output)
+    return 0
+
+
+def _is_bundle(path: Path) -> bool:
+    """By its name too, so that a damaged bundle can be replaced."""
+    return path.is_file() and (
+        path.suffix == ".leafcam" or (zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).exists())
+    )
+
+
+def _summarise(bundle: Bundle, output: Path) -> None:
+    checks, held_out = bundle.verification, bundle.verification["held_out"]
+    rows = [
+        (name, each.scheme, f"{len(each.flatbuffer) / 1e6:.1f} MB", f"{checks['cosines'][name]:.4f}")
+        for name, each in bundle.networks.items()
+    ]
+    forests = [stage.forest for stage in bundle.model.stages if isinstance(stage.forest, TranspiledForest)]
+    trees, leaves = sum(len(each.tree_sources) for each in forests), sum(len(each.shares) for each in forests)
+    print(f"\n{table([('Network', 'Scheme', 'Size', 'Cosine to float'), *rows])}\n")
+    print(
+        f"Forests: {len(forests)}, with {trees} trees and {leaves} leaves, "
+        f"within {checks['forest_difference']:.0e} of scikit-learn."
+    )
+    print(
+        f"On {held_out['photos']} held-out photos: float {held_out['float_accuracy']:.1%}, "
+        f"bundle {held_out['bundle_accuracy']:.1%}, same best guess for {held_out['same_best']:.1%}."
+    )
+    if not held_out["within_a_point"]:
+        print("With so few photos that gap is within chance, and the probabilities and features agree.")
+    print(printable(f"Wrote {output}: model {bundle.model.id}, {output.stat().st_size / 1e6:.1f} MB."))
