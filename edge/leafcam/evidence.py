@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from leafcam.arrays import Floats
+from leafcam.copies import are_copies, fingerprint
 from leafcam.decision import Evidence, flaw
-from leafcam.gallery import same_picture
 from leafcam.model import Model
 from leafcam.sighting import Sighting
 
@@ -48,11 +48,11 @@ def pooled(probabilities: Sequence[Floats]) -> Floats:
 
 
 def _distinct(sightings: Sequence[Sighting]) -> list[Sighting]:
-    kept = list(sightings[:1])
-    for sighting in sightings[1:]:
-        if not same_picture(sighting.point[None], np.array([each.point for each in kept])).any():
-            kept.append(sighting)
-    return kept
+    if len(sightings) < 2:
+        return list(sightings)
+    marks = np.array([each.point for each in sightings]), np.array([fingerprint(each.image) for each in sightings])
+    repeats = np.tril(are_copies(*marks, *marks), -1).any(axis=1)
+    return [each for each, repeat in zip(sightings, repeats, strict=True) if not repeat]
 
 
 def _agree(sightings: Sequence[Sighting], plant: int, model: Model) -> bool:

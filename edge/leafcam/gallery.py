@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leafcam.arrays import Floats, Integers, Mask
+from leafcam.arrays import Floats, Integers
 
+MAX_AXES = 128
 NEIGHBOURS = 5
-# Two views are one picture when their points lie this close, as a share of their length.
-SAME_PICTURE = 0.4
 
 
 @dataclass(frozen=True)
@@ -35,13 +34,6 @@ class Gallery:
         start, stop = np.searchsorted(self.plants, (plant, plant + 1))
         nearest = np.sort(np.einsum("ij,j->i", self.points[start:stop], point))[-NEIGHBOURS:]
         return float(nearest.mean()) if len(nearest) else 0.0
-
-
-def same_picture(points: Floats, others: Floats) -> Mask:
-    """For each of `points` and each of `others`, whether they show one picture."""
-    lengths = _squared_length(points)[:, None] + _squared_length(others)
-    close: Mask = lengths - 2 * points @ others.T <= SAME_PICTURE**2 * lengths / 2
-    return close
 
 
 def _squared_length(vectors: Floats) -> Floats:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import os
+import struct
 from pathlib import Path
 from typing import IO, Any
 
@@ -97,8 +98,7 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
 
 def _standardised(source: Image.Image) -> Image.Image:
     source.load()
-    # Pillow turns a TIFF upright as it loads it.
-    turn = None if source.format == "TIFF" else UPRIGHT.get(source.getexif().get(ExifTags.Base.Orientation, 1))
+    turn = _turn(source)
     image = _eight_bit(source)
     factor = min(image.size) // WORKING_SIDE
     if factor > 1:
@@ -110,6 +110,15 @@ def _standardised(source: Image.Image) -> Image.Image:
     image = transform.apply(image) if transform else image.convert("RGB")
     image.info = {}
     return image if turn is None else image.transpose(turn)
+
+
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    if image.format == "TIFF":  # Pillow turns these upright as it loads them.
+        return None
+    try:
+        return UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, struct.error):  # Broken metadata is no reason to lose the picture.
+        return None
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

@@ -14,7 +14,7 @@ from leafcam.quality import QUALITY_SIDE, measure_quality
 class Sighting:
     def __init__(self, image: Image.Image, model: Model, networks: Mapping[str, Network]) -> None:
         self.box = choose_box(image)
-        self._image = image
+        self.image = image
         self._networks = networks
         self._views: dict[int, Pixels] = {}
         self._features: dict[str, Floats] = {}
@@ -27,7 +27,7 @@ class Sighting:
 
     def view(self, size: int) -> Pixels:
         if size not in self._views:
-            self._views[size] = network_input(self._image, self.box, size)
+            self._views[size] = network_input(self.image, self.box, size)
         return self._views[size]
 
     def features_of(self, name: str) -> Floats:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from leafcam.arrays import Floats, Integers, Mask
-from leafcam.gallery import Gallery
+from leafcam.gallery import MAX_AXES, Gallery
 from leafcam_train.fusion import PcaFusion
 from leafcam_train.progress import progress
 
-AXES = 128
 MAX_PLANTS_LEFT_OUT = 20
 
 
@@ -24,7 +23,7 @@ class GallerySource:
         features = self.features[kept]
         rows = features.reshape(-1, features.shape[-1])
         # Axes beyond a fraction of the rows would describe single photos, not what plants look like.
-        fusion = PcaFusion(min(AXES, len(rows) // 4 + 1)).fit(rows)
+        fusion = PcaFusion(min(MAX_AXES, len(rows) // 4 + 1)).fit(rows)
         axes = np.ascontiguousarray(fusion.components_)
         empty = Gallery(
             fusion.mean_, fusion.scale_, axes, fusion.spreads_, rows[:0], self.plants[kept], self.fingerprints[kept]

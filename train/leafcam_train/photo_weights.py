@@ -23,6 +23,7 @@ class LikelihoodWeights(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Floats, y: Integers, groups: Integers) -> Self:
         self.scale_ = X[:, :COMPONENTS].std() + 1e-9
+        self.classes_ = np.unique(y)
         self.softmaxes_ = []
         likelihood = np.ones(len(y))
         for held_out in held_out_masks(assign_folds(y, groups, 3, self.random_state)):
@@ -46,8 +47,8 @@ class LikelihoodWeights(BaseEstimator):  # type: ignore[misc]
         return np.where(given.any(axis=1), likelihood, 1.0)
 
     def _weight(self, likelihood: Floats) -> Floats:
-        # The root spares photos that are merely hard.
-        return self.floor + (1 - self.floor) * np.sqrt(likelihood)
+        # The curve is flat above chance: photos that are merely hard teach the most.
+        return np.asarray(1 - (1 - self.floor) * np.exp(-2 * len(self.classes_) * likelihood))
 
 
 def balanced(weights: Floats, labels: Integers) -> Floats:

@@ -18,13 +18,13 @@ class Recipe:
 DISCRIMINANT_SEARCH = Search(
     Settings(components=512, shrinkage=0.3, extra_trees=True, max_features=0.3, min_samples_leaf=3, max_leaves=200),
     {
-        "components": (128, 256, 512, 768),
+        "components": (256, 512, 768),
         "shrinkage": (0.1, 0.3, 0.5, 0.7),
         "max_features": (0.15, 0.3, 0.6),
-        "min_samples_leaf": (1, 3, 8),
+        "min_samples_leaf": (1, 3, 10),
         "max_leaves": (150, 200, 300),
     },
-    draws=11,
+    draws=9,
 )
 PAPER_SEARCH = Search(
     Settings(),

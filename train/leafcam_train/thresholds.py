@@ -16,7 +16,7 @@ MIN_CONFIDENCE = 0.6
 STRANGERS_REFUSED = 0.9
 KNOWN_REFUSED = (0.02, 0.06)  # as unfamiliar: the least and the most
 # A frame is unfit at this share of what the poorest hundredth of the training photos have.
-QUALITY_SHARES = Quality(brightness=0.4, contrast=0.3, sharpness=0.7)
+QUALITY_SHARES = Quality(brightness=0.4, contrast=0.3, sharpness=0.6)
 
 
 def frame_thresholds(qualities: Sequence[Quality], known: Floats, strangers: Floats) -> Thresholds:

@@ -1,0 +1,79 @@
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from helpers import leafcam
+from leafcam import Identifier
+from leafcam_train.drawn import DEMO_PLANTS, LeafStyle, draw_photos
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("quick")
+
+ONE_KIND = LeafStyle(("तुलसी <b>&", "healthy"), width=0.95, widest_at=0.6, teeth=14, colour=(150, 160, 40))
+STYLES = (*DEMO_PLANTS, ONE_KIND)
+NEW_KIND = replace(DEMO_PLANTS[2], label=("Tomato", "mildew"), spots=(240, 240, 235))
+
+
+@dataclass
+class Project:
+    photos: Path
+    test: Path
+    model: Path
+    bundle: Path
+    train_output: str
+    convert_output: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEAFCAM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def lite(tmp_path_factory, private_cache):
+    """The lite recipe, trained and converted on drawn leaves."""
+    root = tmp_path_factory.mktemp("lite")
+    photos, test, model, bundle = (root / name for name in ("photos", "test", "model", "lite.leafcam"))
+    draw_photos(photos, STYLES, count=20, seed=0)
+    draw_photos(test, STYLES, count=6, seed=1)
+    trained = leafcam("train", photos, "-o", model, "--recipe", "lite")
+    converted = leafcam("convert", model, "-o", bundle)
+    return Project(photos, test, model, bundle, trained.out, converted.out)
+
+
+@pytest.fixture(scope="session")
+def identifier(lite):
+    return Identifier(lite.bundle)
+
+
+@pytest.fixture(scope="session")
+def strange_photos(tmp_path_factory):
+    root = tmp_path_factory.mktemp("strange")
+    draw_photos(root, [NEW_KIND, LeafStyle(("Maple",), 1.3, teeth=3, tooth_depth=0.7, colour=(190, 50, 40))], 3, seed=2)
+    return root
+
+
+@pytest.fixture(scope="session")
+def paper(tmp_path_factory, private_cache):
+    """The paper's structure, 12 plants and 15 Piper species, on drawn leaves."""
+    colours = [(40, 110, 45), (150, 175, 50), (50, 150, 140), (130, 60, 110), (200, 140, 40)]
+    heart = DEMO_PLANTS[0]
+    species = [
+        replace(heart, label=("Piper", f"species {n + 1}"), colour=colours[n % 5], width=(0.5, 0.75, 1.0)[n // 5])
+        for n in range(15)
+    ]
+    plants = [
+        LeafStyle((f"plant {n + 2}",), (0.14, 0.5, 0.9)[n // 4], 0.6, (0, 5, 16)[n // 4], 0.4, colour=colours[n % 4])
+        for n in range(11)
+    ]
+    root = tmp_path_factory.mktemp("paper")
+    photos, test, model, bundle = (root / name for name in ("photos", "test", "model", "paper.leafcam"))
+    draw_photos(photos, species + plants, count=6, seed=0)
+    draw_photos(test, species + plants, count=2, seed=1)
+    trained = leafcam("train", photos, "-o", model, "--recipe", "paper")
+    converted = leafcam("convert", model, "-o", bundle)
+    return Project(photos, test, model, bundle, trained.out, converted.out)

@@ -1,0 +1,82 @@
+import re
+
+import pytest
+
+from helpers import leaf, leafcam
+from leafcam import Answer, Identifier
+from leafcam.bundle import read_bundle
+from leafcam.heat_map import relevance
+from leafcam_convert import conversion
+from leafcam_convert.verify import compare_answers
+
+
+def test_the_demo_runs_the_default_recipe(tmp_path):
+    text = leafcam("demo", "-o", tmp_path / "demo").out
+    assert "synthetic" in text and "leafcam train PHOTOS -o model" in text
+    assert re.search(r"dinov2 +dynamic-int8", text)
+    bundle = tmp_path / "demo/demo.leafcam"
+    assert bundle.stat().st_size < 30e6
+    identifier = Identifier(bundle)
+    photos = list((tmp_path / "demo/new").rglob("*.jpg"))
+    assert [identifier.identify(path).label for path in photos] == [
+        path.relative_to(tmp_path / "demo/new").parts[:-1] for path in photos
+    ]
+    heat = relevance(identifier.model, identifier.networks, identifier.look(leaf(3)), ("Tomato", "leaf spot"))
+    assert heat[16:-16, 16:-16].mean() > 2 * heat.mean()
+
+
+def test_convert_reports_sizes_and_agreement(lite):
+    assert re.search(r"mobilenet +int8 +2\.\d MB +0\.9\d+", lite.convert_output)
+    assert re.search(r"On 2\d held-out photos: float", lite.convert_output)
+    assert read_bundle(lite.bundle).verification["forest_difference"] < 1e-6
+
+
+def test_a_scheme_that_ruins_the_features_gives_way_to_a_safer_one(lite, tmp_path, monkeypatch):
+    # Ranges learned from black frames clip every real activation.
+    real = conversion.quantize
+    monkeypatch.setattr(conversion, "quantize", lambda network, scheme, views: real(network, scheme, [0 * views[0]]))
+    result = leafcam("convert", lite.model, "-o", tmp_path / "a.leafcam")
+    assert "As int8, mobilenet keeps a cosine of only" in result.err
+    assert read_bundle(tmp_path / "a.leafcam").networks["mobilenet"].scheme != "int8"
+
+
+def test_when_every_scheme_loses_accuracy_the_old_bundle_stays(lite, tmp_path, monkeypatch):
+    real = conversion.transpile
+
+    def mislabelling(forest):
+        transpiled = real(forest)
+        transpiled.shares = transpiled.shares[:, ::-1]
+        return transpiled
+
+    flatbuffer = read_bundle(lite.bundle).networks["mobilenet"].flatbuffer
+    monkeypatch.setattr(conversion, "quantize", lambda *_: flatbuffer)
+    monkeypatch.setattr(conversion, "transpile", mislabelling)
+    monkeypatch.setattr(conversion, "largest_difference", lambda *_: 0.0)
+    (tmp_path / "a.leafcam").write_text("old")
+    result = leafcam("convert", lite.model, "-o", tmp_path / "a.leafcam", status=1)
+    assert "in the safest scheme, accuracy falls" in result.err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_convert_does_not_overwrite_another_kind_of_file(lite, tmp_path):
+    (tmp_path / "leaf.jpg").write_text("mine")
+    assert "is not a bundle" in leafcam("convert", lite.model, "-o", tmp_path / "leaf.jpg", status=1).err
+
+
+def answers(right, wrong, confidence=0.9):
+    return [Answer("identified", (), (name,), confidence, 1, "", "", (), "") for name in "a" * right + "b" * wrong]
+
+
+@pytest.mark.parametrize(
+    ("after", "fails"),
+    [
+        (answers(19, 1), False),
+        (answers(14, 6), True),
+        (answers(996, 4), False),
+        (answers(985, 15), True),
+        (answers(20, 0, confidence=0.87), True),
+    ],
+)
+def test_a_loss_fails_only_past_a_point_and_past_chance(after, fails):
+    comparison = compare_answers(answers(len(after), 0), after, [("a",)] * len(after))
+    assert bool(comparison.failure) == fails

@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from leafcam.decision import Evidence, decide
+from leafcam.evidence import pooled
+from leafcam.model import Calibration, Model, Stage, Thresholds
+from leafcam.quality import Quality
+
+
+def stage(*classes):
+    return Stage(classes, (), None, None, None, None, Calibration())
+
+
+LIMITS = Thresholds(20, 3, 0.2, familiarity=0.3, plant_confidence=0.7, kind_confidence=0.8)
+MODEL = Model(
+    "abc",
+    stage("Piper", "Bamboo", "Blueberry"),
+    {"Piper": stage("betle", "nigrum")},
+    {"Blueberry": "healthy"},
+    None,
+    LIMITS,
+    {},
+)
+SURE = Evidence(Quality(200, 40, 1), 0.6, np.array([0.9, 0.07, 0.03]), np.array([0.05, 0.95]))
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "label", "rule"),
+    [
+        ({}, "identified", ("Piper", "nigrum"), "sure"),
+        ({"kinds": np.array([0.15, 0.85])}, "partial", ("Piper",), "kind-unsure"),
+        ({"plants": np.array([0.6, 0.3, 0.1])}, "unknown", (), "plant-unsure"),
+        ({"familiarity": 0.2}, "unknown", (), "unfamiliar"),
+        ({"quality": Quality(10, 2, 0.1)}, "unknown", (), "dark"),
+        ({"quality": Quality(200, 2, 0.1)}, "unknown", (), "blank"),
+        ({"quality": Quality(200, 40, 0.1)}, "unknown", (), "blurred"),
+        ({"photos_agree": False}, "unknown", (), "mixed"),
+        ({"plants": np.array([0.1, 0.75, 0.15]), "kinds": None}, "identified", ("Bamboo",), "sure"),
+        ({"plants": np.array([0, 0, 1.0]), "kinds": None}, "partial", ("Blueberry",), "one-kind"),
+    ],
+)
+def test_rules(changes, status, label, rule):
+    answer = decide(MODEL, replace(SURE, **changes))
+    assert (answer.status, answer.label, answer.rule, answer.model) == (status, label, rule, "abc")
+    assert len(answer.alternatives) == 2
+
+
+def test_confidence_is_for_the_whole_label_and_rivals_are_ranked():
+    answer = decide(MODEL, SURE)
+    assert answer.confidence == pytest.approx(0.9 * 0.95)
+    assert [(guess.label, round(guess.confidence, 3)) for guess in answer.alternatives] == [
+        (("Bamboo",), 0.07),
+        (("Piper", "betle"), 0.045),
+    ]
+
+
+def test_a_sole_kind_is_guessed_but_not_named():
+    answer = decide(MODEL, replace(SURE, plants=np.array([0, 0, 1.0]), kinds=None))
+    assert answer.best == ("Blueberry", "healthy")
+
+
+def shares(count):
+    return st.lists(st.floats(0.001, 1), min_size=count, max_size=count).map(lambda each: np.array(each) / sum(each))
+
+
+@given(shares(3), shares(2), st.floats(-1, 1))
+def test_the_label_is_a_prefix_of_best_and_the_guesses_sum_to_one_at_most(plants, kinds, familiarity):
+    answer = decide(MODEL, Evidence(SURE.quality, familiarity, plants, kinds if plants.argmax() == 0 else None))
+    assert answer.best[: len(answer.label)] == answer.label
+    assert answer.confidence + sum(guess.confidence for guess in answer.alternatives) <= 1 + 1e-9
+
+
+@given(shares(4), st.floats(0.05, 0.9))
+def test_calibration_keeps_the_winner_and_doubts_the_unfamiliar(votes, familiarity):
+    calibration = Calibration(3, 0.7, 0.02)
+    near, far = (calibration.probabilities(votes, each) for each in (familiarity, familiarity / 2))
+    assert near.sum() == pytest.approx(1)
+    assert near[votes.argmax()] == pytest.approx(near.max())
+    assert far.max() <= near.max() + 1e-12
+
+
+def test_agreeing_photos_add_up_but_never_to_certainty():
+    one = np.array([0.7, 0.3])
+    assert 0.7 < pooled([one] * 2)[0] < pooled([one] * 100)[0] < 0.8

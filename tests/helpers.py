@@ -1,0 +1,49 @@
+import contextlib
+import io
+import json
+import signal
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from leafcam.cli import main
+from leafcam_train.drawn import DEMO_PLANTS, draw_leaf
+
+REPOSITORY = Path(__file__).parent.parent
+SHARED = REPOSITORY.parent / "shared" / "data"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the measuring photos are not beside this checkout")
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+def leafcam(*arguments, status=0):
+    """Run the command in this process, so that TensorFlow is imported once."""
+    out, err = io.StringIO(), io.StringIO()
+    handler = signal.getsignal(signal.SIGTERM)
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        result = Result(main([str(argument) for argument in arguments]), out.getvalue(), err.getvalue())
+    signal.signal(signal.SIGTERM, handler)
+    assert result.status == status, result.err
+    return result
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run([str(part) for part in command], capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stderr
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+def leaf(style=0, seed=99):
+    return draw_leaf(DEMO_PLANTS[style], np.random.default_rng([seed, style]))

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from leafcam import Answer
+from leafcam.quality import Quality
+from leafcam_train.calibration import fit_calibration
+from leafcam_train.thresholds import MIN_CONFIDENCE, frame_thresholds, kind_threshold, plant_threshold
+
+
+def test_timid_votes_become_true_probabilities():
+    rng = np.random.default_rng(0)
+    true = rng.dirichlet([0.4] * 4, 8000)
+    targets = (rng.random((8000, 1)) > true.cumsum(axis=1)).sum(axis=1)
+    votes = true**0.4 / (true**0.4).sum(axis=1, keepdims=True)
+    calibration = fit_calibration(votes[:4000], np.full(4000, 0.5), targets[:4000])
+    stated = calibration.probabilities(votes[4000:], 0.5)
+    near_eighty = np.abs(stated.max(axis=1) - 0.8) < 0.05
+    assert (stated.argmax(axis=1) == targets[4000:])[near_eighty].mean() == pytest.approx(0.8, abs=0.04)
+
+
+def test_ten_photos_without_a_mistake_do_not_make_certainty():
+    targets = np.arange(10) % 2
+    calibration = fit_calibration(np.eye(2)[targets], np.full(10, 0.5), targets)
+    assert calibration.probabilities(np.array([1.0, 0]), 0.5)[0] == pytest.approx(11 / 12, abs=0.01)
+
+
+def answers(confidences):
+    return [Answer("identified", ("a", "x"), ("a", "x"), each, each, "", "", (), "") for each in confidences]
+
+
+def test_thresholds_rise_until_the_named_are_right_often_enough():
+    given = answers(np.linspace(0.999, 0.5, 500))
+    assert plant_threshold(given, [("a", "x")] * 500) == MIN_CONFIDENCE
+    assert plant_threshold(given, [("a", "x")] * 192 + [("b",)] * 308) == pytest.approx(0.8, abs=0.005)
+    assert kind_threshold(given, [("a", "x")] * 270 + [("a", "y")] * 230) == pytest.approx(0.7, abs=0.005)
+
+
+@pytest.mark.parametrize(("strangers", "expected"), [([0.0], 0.02), ([0.04], 0.04), ([0.9], 0.06), ([], 0.06)])
+def test_strangers_set_the_familiarity_threshold_within_bounds(strangers, expected):
+    limits = frame_thresholds([Quality(200, 40, 1)], np.linspace(0, 1, 101), np.array(strangers))
+    assert limits.familiarity == pytest.approx(expected)
