@@ -4,7 +4,14 @@ import pytest
 from leafcam import Answer
 from leafcam.quality import Quality
 from leafcam_train.calibration import fit_calibration
-from leafcam_train.thresholds import MIN_CONFIDENCE, frame_thresholds, kind_threshold, plant_threshold
+from leafcam_train.strangers import Scores
+from leafcam_train.thresholds import (
+    MIN_CONFIDENCE,
+    frame_thresholds,
+    kind_threshold,
+    plant_threshold,
+    stranger_threshold,
+)
 
 
 def test_timid_votes_become_true_probabilities():
@@ -31,11 +38,18 @@ def answers(confidences):
 def test_thresholds_rise_until_the_named_are_right_often_enough():
     given = answers(np.linspace(0.999, 0.5, 500))
     assert plant_threshold(given, [("a", "x")] * 500) == MIN_CONFIDENCE
-    assert plant_threshold(given, [("a", "x")] * 192 + [("b",)] * 308) == pytest.approx(0.8, abs=0.005)
+    assert plant_threshold(given, [("a", "x")] * 191 + [("b",)] * 309) == pytest.approx(0.8, abs=0.005)
     assert kind_threshold(given, [("a", "x")] * 270 + [("a", "y")] * 230) == pytest.approx(0.7, abs=0.005)
 
 
-@pytest.mark.parametrize(("strangers", "expected"), [([0.0], 0.02), ([0.04], 0.04), ([0.9], 0.06), ([], 0.06)])
+@pytest.mark.parametrize(("strangers", "expected"), [([0.0], 0.02), ([0.04], 0.04), ([0.9], 0.05), ([], 0.05)])
 def test_strangers_set_the_familiarity_threshold_within_bounds(strangers, expected):
     limits = frame_thresholds([Quality(200, 40, 1)], np.linspace(0, 1, 101), np.array(strangers))
     assert limits.familiarity == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("familiarity", "confidence", "expected"), [(0.5, 0.7, 0.7), (0.5, 1, 0.82), (0, 1, 0)])
+def test_strangers_raise_the_confidence_threshold_as_far_as_is_affordable(familiarity, confidence, expected):
+    limits = frame_thresholds([Quality(200, 40, 1)], np.full(9, 0.3), np.empty(0))
+    strangers = Scores(np.array([familiarity]), np.array([confidence]))
+    assert stranger_threshold(answers(np.linspace(0.8, 1, 101)), strangers, limits) == pytest.approx(expected)

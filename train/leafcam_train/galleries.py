@@ -10,8 +10,6 @@ from leafcam.gallery import MAX_AXES, Gallery
 from leafcam_train.fusion import PcaFusion
 from leafcam_train.progress import progress
 
-MAX_PLANTS_LEFT_OUT = 20
-
 
 @dataclass(frozen=True)
 class GallerySource:
@@ -36,14 +34,6 @@ class GallerySource:
         for held_out in progress(folds, "Familiarity", "fold"):
             familiarity[held_out] = self._familiarity(held_out)
         return familiarity
-
-    def stranger_familiarity(self, seed: int) -> Floats:
-        """How familiar a plant's photos are, to any plant, in a gallery that has none of them."""
-        plants = np.random.default_rng(seed).permutation(np.unique(self.plants))[:MAX_PLANTS_LEFT_OUT]
-        if len(plants) < 2:
-            return np.empty(0)
-        left_out = progress(plants.tolist(), "Leaving plants out", "plant")
-        return np.concatenate([self._familiarity(self.plants == plant).max(axis=1) for plant in left_out])
 
     def _familiarity(self, held_out: Mask) -> Floats:
         gallery = self.fit(~held_out)

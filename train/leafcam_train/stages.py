@@ -16,8 +16,8 @@ from leafcam_train.wutrf import WutRandomForest
 
 # These keep the compiled forests under 40 MB, and a start under two seconds.
 PLANT_LEAVES = 30_000
-KIND_LEAVES = 40_000  # shared by the second stages
-KIND_LEAVES_EACH = (4_000, 15_000)
+KIND_LEAVES = 120_000  # shared by the second stages
+KIND_LEAVES_EACH = (4_000, 20_000)
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,16 @@ from leafcam.arrays import Floats
 from leafcam.decision import Answer
 from leafcam.model import Label, Thresholds
 from leafcam.quality import Quality
+from leafcam_train.strangers import Scores
 
 # Held-out photos are easier than a new day's, so these sit above what is promised: 95% and 85%.
-PLANT_PRECISION = 0.96
+PLANT_PRECISION = 0.955
 KIND_PRECISION = 0.90
 MIN_CONFIDENCE = 0.6
 STRANGERS_REFUSED = 0.9
-KNOWN_REFUSED = (0.02, 0.06)  # as unfamiliar: the least and the most
+KNOWN_REFUSED = (0.02, 0.05)  # as unfamiliar: the least and the most
+KNOWN_NAMED = 0.9  # Refusing strangers may cost no more answers than this leaves.
+MAX_CONFIDENCE = 0.99
 # A frame is unfit at this share of what the poorest hundredth of the training photos have.
 QUALITY_SHARES = Quality(brightness=0.4, contrast=0.3, sharpness=0.6)
 
@@ -30,6 +33,20 @@ def frame_thresholds(qualities: Sequence[Quality], known: Floats, strangers: Flo
 def plant_threshold(answers: Sequence[Answer], truths: Sequence[Label]) -> float:
     named = [(a.plant_confidence, a.best[0] == truth[0]) for a, truth in zip(answers, truths, strict=True) if a.label]
     return _lowest_confidence(named, PLANT_PRECISION)
+
+
+def stranger_threshold(answers: Sequence[Answer], strangers: Scores, limits: Thresholds) -> float:
+    """The plant confidence that stops most strangers, as far as the known plants can afford it."""
+    if not len(strangers.confidence):
+        return 0.0
+    passing = np.where(strangers.familiarity < limits.familiarity, 0, strangers.confidence)
+    affordable = np.quantile([answer.plant_confidence if answer.label else 0 for answer in answers], 1 - KNOWN_NAMED)
+    return float(min(np.quantile(passing, STRANGERS_REFUSED), affordable, MAX_CONFIDENCE))
+
+
+def refused_share(strangers: Scores, limits: Thresholds) -> float | None:
+    refused = (strangers.familiarity < limits.familiarity) | (strangers.confidence < limits.plant_confidence)
+    return float(refused.mean()) if len(refused) else None
 
 
 def kind_threshold(answers: Sequence[Answer], truths: Sequence[Label]) -> float:

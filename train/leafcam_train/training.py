@@ -23,7 +23,14 @@ from leafcam_train.metrics import headline
 from leafcam_train.model_folder import Sample, Trained
 from leafcam_train.recipes import Recipe
 from leafcam_train.stages import as_stage, new_forest, prepare_lesson, refit_without, tune
-from leafcam_train.thresholds import frame_thresholds, kind_threshold, plant_threshold
+from leafcam_train.strangers import stranger_scores
+from leafcam_train.thresholds import (
+    frame_thresholds,
+    kind_threshold,
+    plant_threshold,
+    refused_share,
+    stranger_threshold,
+)
 from leafcam_train.wutrf import WutRandomForest
 
 CHECK_SHARE = 0.2
@@ -42,8 +49,8 @@ def train(
     if not len(held_out.indices):
         raise LeafcamError("Too few specimens to hold any out", "Add photos of other specimens")
     calibrations = [held_out.calibration(lesson) for lesson in lessons]
-    strangers = corpus.gallery_source.stranger_familiarity(seed)
-    limits = frame_thresholds([photo.survey.quality for photo in photos], held_out.familiarity, strangers)
+    strangers = stranger_scores(corpus, lessons[0], forests[0], calibrations[0])
+    limits = frame_thresholds([photo.survey.quality for photo in photos], held_out.familiarity, strangers.familiarity)
 
     def assemble(fitted: Sequence[WutRandomForest], gallery: Gallery) -> Model:
         first, *others = map(as_stage, fitted, lessons, calibrations)
@@ -52,7 +59,9 @@ def train(
         return Model("", first, kind_stages, sole_kinds, gallery, limits, {})
 
     model = assemble(forests, corpus.gallery)
-    limits = replace(limits, plant_confidence=plant_threshold(held_out.answers(model), held_out.truths))
+    answers = held_out.answers(model)
+    plant_confidence = max(plant_threshold(answers, held_out.truths), stranger_threshold(answers, strangers, limits))
+    limits = replace(limits, plant_confidence=plant_confidence)
     model = replace(model, thresholds=limits)
     limits = replace(limits, kind_confidence=kind_threshold(held_out.answers(model), held_out.truths))
     model = replace(model, thresholds=limits)
@@ -61,7 +70,7 @@ def train(
     suspects = _suspects(corpus.select(held_out.indices), answers)
     record = _record(corpus, forests) | {
         "held_out": headline(answers, held_out.truths),
-        "strangers_unfamiliar": float(np.mean(strangers < limits.familiarity)) if len(strangers) else None,
+        "strangers_refused": refused_share(strangers, limits),
         "suspects": [
             {"photo": photo.name, "label": photo.label, "best": answer.best, "confidence": answer.confidence}
             for photo, answer in suspects

@@ -15,7 +15,7 @@ from leafcam_train.fusion import PcaFusion, ShrunkDiscriminant
 from leafcam_train.photo_weights import LikelihoodWeights, balanced
 from leafcam_train.weighted_forest import WeightedForest
 
-MAX_TREES = 200
+MAX_TREES = 120  # Both stages must vote within a millisecond.
 TRIAL_TREES = 30  # enough to rank the candidates
 
 

@@ -32,7 +32,10 @@ def run(options: argparse.Namespace) -> int:
     print(f"{record['photos']} photos in {record['groups']} independent groups; ", end="")
     print(f"{dataset.copies} exact copies and {len(dataset.skipped)} skipped files were left out.")
     print("\nOn held-out photos (with 95% intervals):")
-    print(table([("", *row) for row in headline_rows(record["held_out"])]))
+    rows = headline_rows(record["held_out"])
+    if record["strangers_refused"] is not None:
+        rows.append(("A plant left out of training is refused", f"{record['strangers_refused']:.1%}"))
+    print(table([("", *row) for row in rows]))
     print("\nThese photos share their days and places with the ones it learned from, and they chose its settings.")
     print("Photos from another day or place are the real test. Next:")
     folder = printable(shlex.quote(str(options.output)))
