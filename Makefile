@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint browser
+.PHONY: demo test test-picamera2 lint browser
 
 demo: $(READY)
 	$(BIN)/leafcam demo
@@ -10,12 +10,15 @@ demo: $(READY)
 test: lint browser
 	$(BIN)/pytest
 
+test-picamera2: $(READY)
+	tests/picamera2/run.sh
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# The report is tested in Chromium: the system's, Debian's where we may install it, or Playwright's own.
+# Pages are tested in Chromium: the system's, Debian's where we may install it, or Playwright's own.
 browser: $(READY)
 	@if command -v chromium >/dev/null; then :; \
 	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \

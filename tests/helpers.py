@@ -3,6 +3,8 @@ import io
 import json
 import signal
 import subprocess
+import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,3 +49,31 @@ def run(*command, status=0, **options):
 
 def leaf(style=0, seed=99):
     return draw_leaf(DEMO_PLANTS[style], np.random.default_rng([seed, style]))
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+@contextlib.contextmanager
+def field_app(bundle, data, camera, *options):
+    """The real command in a process of its own. Yields the process and the address that it printed."""
+    arguments = ("--model", bundle, "--data", data, "--camera", camera, "--gps", "off", "--port", 0, "--json", *options)
+    command = [sys.executable, "-m", "leafcam", "field", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            first = process.stderr.readline()
+            assert first.startswith("Open "), first
+            yield process, first.split()[1]
+        finally:
+            process.kill()
+
+
+def jpeg(image, **options):
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=92, **options)
+    return buffer.getvalue()

@@ -9,7 +9,7 @@ DEVICE = {"leafcam", "numpy", "PIL", "pillow_heif"}
 WORKSTATION = {"leafcam_train", "keras", "tensorflow", "sklearn", "scipy", "joblib", "tqdm"}
 TRAINING_ONLY = {"huggingface_hub", "safetensors", "platformdirs", "jinja2", "matplotlib", "xgboost"}
 ALLOWED = {
-    "edge": DEVICE,
+    "edge": DEVICE | {"flask", "werkzeug", "cheroot", "gpiozero", "pynmea2", "serial", "picamera2", "libcamera"},
     "train": DEVICE | WORKSTATION | TRAINING_ONLY,
     "convert": DEVICE | WORKSTATION | {"leafcam_convert", "m2cgen"},
 }

@@ -26,10 +26,21 @@ def replacing(target: Path) -> Iterator[Path]:
         if new.is_dir() and target.is_dir():
             target.rename(old)
         new.replace(target)
+        sync_folder(target.parent)
     finally:
         if old.exists() and not target.exists():
             old.rename(target)
         shutil.rmtree(scratch)
+
+
+def sync_folder(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is on the disk too."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def require_writable(target: Path) -> None:

@@ -8,9 +8,10 @@ from leafcam.decision import Answer, decide
 from leafcam.errors import LeafcamError
 from leafcam.evidence import gather
 from leafcam.heat_map import draw_heat, relevance
-from leafcam.model import Model, Network
+from leafcam.model import Label, Model, Network
 from leafcam.photos import Photo, load_photo
 from leafcam.sighting import Sighting
+from leafcam.spelling import spellings_of
 
 
 class Classifier:
@@ -19,18 +20,20 @@ class Classifier:
         self.networks = networks
 
     def identify(self, photo: Photo) -> Answer:
-        """Identify a path, a Pillow image or an RGB array."""
+        """Identify a path, a file's bytes, a Pillow image or an RGB array."""
         return self.answer([self.look(photo)])
 
     def identify_together(self, photos: Iterable[Photo]) -> Answer:
         """Give one answer for several photos of one plant. Repeats of a photo count once."""
         return self.answer([self.look(photo) for photo in photos])
 
-    def heat_map(self, photo: Photo, answer: Answer | None = None) -> Image.Image:
-        """The photo, coloured where it speaks for `answer.best`; by default, for its own best guess."""
+    def heat_map(self, photo: Photo, label: Label | None = None) -> Image.Image:
+        """The photo, coloured where it speaks for `label`; by default, for its own best guess."""
         image = load_photo(photo)
         sighting = self.look(image)
-        best = (answer or self.answer([sighting])).best
+        best = label or self.answer([sighting]).best
+        if best not in spellings_of(self.model.labels).values():
+            raise LeafcamError(f"The model does not know {best}", "Give a label as in `answer.best`")
         return draw_heat(image, sighting.box, relevance(self.model, self.networks, sighting, best))
 
     def look(self, photo: Photo) -> Sighting:

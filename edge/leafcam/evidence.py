@@ -51,7 +51,7 @@ def _distinct(sightings: Sequence[Sighting]) -> list[Sighting]:
     if len(sightings) < 2:
         return list(sightings)
     marks = np.array([each.point for each in sightings]), np.array([fingerprint(each.image) for each in sightings])
-    repeats = np.tril(are_copies(*marks, *marks), -1).any(axis=1)
+    repeats = np.count_nonzero(np.tril(are_copies(*marks, *marks), -1), axis=1)
     return [each for each, repeat in zip(sightings, repeats, strict=True) if not repeat]
 
 

@@ -8,6 +8,7 @@ from leafcam.errors import LeafcamError
 
 GROUPS_FILE = "groups.csv"
 CLUTTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "icon\r", GROUPS_FILE})
+SPLIT_NAMES = frozenset({"train", "test", "val", "valid", "validation"})
 SIDECARS = (".xmp", ".aae")
 
 

@@ -1,7 +1,7 @@
 """What training learned. The float model and the bundle differ only in their networks and forests."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -88,6 +88,7 @@ class Model:
     gallery: Gallery
     thresholds: Thresholds
     training: Mapping[str, Any]  # recipe, counts and scores; for people and reports only
+    taxa: Mapping[Label, str] = field(default_factory=dict)  # scientific names, where the user gave them
 
     @property
     def stages(self) -> list[Stage]:

@@ -39,6 +39,7 @@ def describe(model: Model) -> dict[str, Any]:
         "id": model.id,
         "stages": stages,
         "sole_kinds": model.sole_kinds,
+        "taxa": [{"label": label, "name": name} for label, name in model.taxa.items()],
         "thresholds": asdict(model.thresholds),
         "training": model.training,
     }
@@ -76,6 +77,7 @@ def restore(description: Mapping[str, Any], arrays: Arrays, forest_of: Callable[
         gallery=Gallery(**{name: arrays[f"gallery/{name}"] for name in GALLERY_ARRAYS}),
         thresholds=Thresholds(**_numbers(description["thresholds"])),
         training=description["training"],
+        taxa={_names(each["label"]): str(each["name"]) for each in description.get("taxa", [])},
     )
 
 

@@ -14,7 +14,7 @@ from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from leafcam.errors import PhotoError
 
-Photo = str | os.PathLike[str] | Image.Image | NDArray[Any]
+Photo = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 MAX_PIXELS = 250_000_000
 # Large photos shrink by a whole factor to no less than this, which leaves room to crop to a small leaf.
@@ -42,6 +42,8 @@ def load_photo(photo: Photo) -> Image.Image:
     try:
         if isinstance(photo, Image.Image):
             return _standardised(photo)
+        if isinstance(photo, bytes):
+            return _decode(io.BytesIO(photo))
         with Path(photo).open("rb") as file:
             return _decode(file)
     except PhotoError:
@@ -61,10 +63,19 @@ def load_photo(photo: Photo) -> Image.Image:
         raise PhotoError(f"The photo is damaged or cut short ({detail})", "Copy it again") from error
 
 
+def to_jpeg(image: Image.Image, longest_side: int | None = None, quality: int = 80) -> bytes:
+    if longest_side and max(image.size) > longest_side:
+        image = image.copy()
+        image.thumbnail((longest_side, longest_side))
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()
+
+
 def _decode(file: IO[bytes]) -> Image.Image:
     if not file.read(1):
         raise PhotoError("The file is empty", "Copy it again")
-    image = Image.open(file, formats=_readable_formats())
+    image = Image.open(file, formats=readable_formats())
     if image.width * image.height > MAX_PIXELS:
         raise _too_large()
     image.draft(None, (WORKING_SIDE, WORKING_SIDE))
@@ -72,7 +83,7 @@ def _decode(file: IO[bytes]) -> Image.Image:
 
 
 @functools.cache
-def _readable_formats() -> tuple[str, ...]:
+def readable_formats() -> tuple[str, ...]:
     # A Pi that keeps its system Pillow goes without HEIC.
     with contextlib.suppress(ImportError):
         import pillow_heif

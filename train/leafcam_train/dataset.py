@@ -8,16 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from leafcam.errors import LeafcamError, PhotoError
-from leafcam.folders import GROUPS_FILE, files_under
+from leafcam.folders import GROUPS_FILE, SPLIT_NAMES, files_under
 from leafcam.model import Label
+from leafcam.spelling import plain_spelling
 from leafcam.terminal import label_text, warn
 from leafcam_train.progress import progress
 from leafcam_train.specimens import read_specimens
-from leafcam_train.spelling import plain_spelling
 from leafcam_train.survey import Survey, survey_photo
 
 LAYOUT = "PHOTOS/<plant>/photo.jpg or PHOTOS/<plant>/<kind>/photo.jpg"
-SPLIT_NAMES = frozenset({"train", "test", "val", "valid", "validation"})
 
 
 @dataclass(frozen=True)

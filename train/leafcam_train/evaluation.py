@@ -10,11 +10,11 @@ from leafcam.classifier import Classifier
 from leafcam.decision import Answer
 from leafcam.identifier import Identifier
 from leafcam.model import Label, Model
+from leafcam.spelling import respelt, spellings_of
 from leafcam_train.dataset import LabelledPhoto
 from leafcam_train.duplicates import copies_in
 from leafcam_train.model_folder import Sample, load_model
 from leafcam_train.progress import progress
-from leafcam_train.spelling import plain_spelling
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,11 @@ def open_classifier(path: Path, weights_folder: Path | None) -> tuple[Classifier
 
 def evaluate(classifier: Classifier, photos: Sequence[LabelledPhoto]) -> Evaluation:
     model = classifier.model
-    known = {label[:depth] for label in model.labels for depth in (1, 2)}
-    spellings = {tuple(map(plain_spelling, label)): label for label in known}
+    spellings = spellings_of(model.labels)
+    known = set(spellings.values())
     outcomes, points = [], []
     for photo in progress(photos, "Identifying"):
-        plain = tuple(map(plain_spelling, photo.label))
-        truth = spellings.get(plain) or spellings.get(plain[:1], photo.label[:1]) + photo.label[1:]
+        truth = respelt(photo.label, spellings)
         sighting = classifier.look(photo.path)
         kind = None
         if stage := model.kind_stages.get(truth[0]):

@@ -18,7 +18,7 @@ from leafcam.atomic import replacing
 from leafcam.errors import LeafcamError, ModelError
 from leafcam.model import Label, Model
 from leafcam.model_format import MALFORMED, Arrays, arrays_of, describe, require_format, restore
-from leafcam.photos import WORKING_SIDE, load_photo
+from leafcam.photos import WORKING_SIDE, load_photo, to_jpeg
 from leafcam_train.backbones import BACKBONES
 from leafcam_train.dataset import LabelledPhoto
 from leafcam_train.stored_forest import forest_arrays, restore_forest
@@ -44,11 +44,7 @@ class Sample:
 
     @classmethod
     def of(cls, photo: LabelledPhoto) -> "Sample":
-        image = load_photo(photo.path)
-        image.thumbnail((WORKING_SIDE, WORKING_SIDE))
-        buffer = io.BytesIO()
-        image.save(buffer, "JPEG", quality=92)
-        return cls(photo.name, photo.label, buffer.getvalue())
+        return cls(photo.name, photo.label, to_jpeg(load_photo(photo.path), WORKING_SIDE, quality=92))
 
     @property
     def image(self) -> Image.Image:

@@ -1,14 +1,13 @@
 """Read groups.csv, which says what photos show the same specimen."""
 
-import csv
-import io
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from leafcam.errors import LeafcamError
+from leafcam.spelling import plain_spelling
 from leafcam.terminal import warn
-from leafcam_train.spelling import plain_spelling
+from leafcam_train.tables import read_table
 
 COLUMNS = ("photo", "specimen")
 EXAMPLE = "Start it with the line 'photo,specimen', then rows such as 'Piper/Piper betle/1.jpg,vine 7'"
@@ -25,8 +24,8 @@ def read_specimens(table: Path, photos: Sequence[Path]) -> dict[Path, str]:
 
     specimens: dict[Path, str] = {}
     absent = []
-    for line, name, specimen in _rows(table):
-        parts = _parts(name)
+    for line, (name, written) in read_table(table, COLUMNS, EXAMPLE):
+        parts, specimen = _parts(name), plain_spelling(written)
         # A row may give less of the path than we know, or more.
         ending = next((parts[start:] for start in range(len(parts)) if parts[start:] in whole), parts)
         matches = by_ending.get(ending, [])
@@ -44,35 +43,6 @@ def read_specimens(table: Path, photos: Sequence[Path]) -> dict[Path, str]:
     if absent:
         warn(f"{table}: {len(absent)} rows name no photo in the folder and are left out; the first is {absent[0]}.")
     return specimens
-
-
-def _rows(table: Path) -> Iterator[tuple[int, str, str]]:
-    try:
-        text = table.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise LeafcamError(f"{table} is not UTF-8 text", "Save it as 'CSV UTF-8'") from None
-    try:
-        for delimiter in ",;\t|":
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            header = next(
-                (cells for row in reader if set(COLUMNS) <= set(cells := list(map(plain_spelling, row)))), None
-            )
-            if header:
-                break
-        else:
-            raise LeafcamError(f"{table} has no header naming the columns photo and specimen", EXAMPLE)
-        photo, specimen = map(header.index, COLUMNS)
-        for row in reader:
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise LeafcamError(
-                    f"{table}, line {reader.line_num}: more cells than the header has",
-                    f"Put quotes around names that hold '{delimiter}'",
-                )
-            row += [""] * len(header)
-            if row[photo].strip() and list(map(plain_spelling, row[: len(header)])) != header:
-                yield reader.line_num, row[photo].strip(), plain_spelling(row[specimen])
-    except csv.Error as error:
-        raise LeafcamError(f"{table} is not a CSV table ({error})", "Save it as 'CSV UTF-8'") from None
 
 
 def _parts(path: str) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from leafcam.decision import Answer
 from leafcam.errors import LeafcamError
 from leafcam.gallery import Gallery
 from leafcam.model import Model
-from leafcam.model_format import arrays_of, describe
+from leafcam.model_format import arrays_of
 from leafcam_train.corpus import Corpus
 from leafcam_train.dataset import LabelledPhoto, labels_agree
 from leafcam_train.held_out import HeldOut
@@ -135,7 +135,7 @@ def _record(corpus: Corpus, forests: Sequence[WutRandomForest]) -> dict[str, Any
 
 
 def _model_id(model: Model, corpus: Corpus) -> str:
-    digest = hashlib.sha256(repr((describe(model), corpus.seed)).encode())
+    digest = hashlib.sha256(repr((model.labels, model.thresholds, corpus.seed)).encode())
     for array in arrays_of(model).values():
         digest.update(array.tobytes())
     return digest.hexdigest()[:8]

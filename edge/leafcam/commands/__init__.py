@@ -1,1 +1,14 @@
 """Commands that run on a device. Each module has `configure(parser)` and `run(options)`."""
+
+import argparse
+from pathlib import Path
+
+
+def add_bundle_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--model", type=Path, required=required, metavar="NAME.leafcam", help="a bundle from 'convert'")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core")
+
+
+def add_hardware_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--camera", default="auto", help="auto (the default), picamera2, rpicam or files:FOLDER")
+    parser.add_argument("--gps", default="gpsd", help="gpsd (the default), gpsd:PORT, serial:DEVICE[:BAUD] or off")

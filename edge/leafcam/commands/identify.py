@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from leafcam.atomic import replacing
+from leafcam.commands import add_bundle_options
 from leafcam.decision import Answer, Guess
 from leafcam.errors import LeafcamError, PhotoError
 from leafcam.folders import expand
@@ -18,11 +19,10 @@ HEADINGS = ("Photo", "Status", "Answer", "Best guesses")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", metavar="PHOTO_OR_FOLDER")
-    parser.add_argument("--model", type=Path, required=True, metavar="NAME.leafcam", help="a bundle from 'convert'")
+    add_bundle_options(parser)
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each answer")
     parser.add_argument("--together", action="store_true", help="the photos show one plant: give one answer")
     parser.add_argument("--why", type=Path, metavar="FOLDER", help="save a heat map of each photo in this folder")
-    parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -52,7 +52,7 @@ def _save_heat_map(identifier: Identifier, photo: str, answer: Answer, folder: P
     names = (f"{Path(photo).stem}-why{f'-{n}' if n > 1 else ''}.jpg" for n in itertools.count(1))
     target = next(folder / name for name in names if not (folder / name).exists())
     with replacing(target) as scratch:
-        identifier.heat_map(photo, answer).save(scratch, "JPEG", quality=90)
+        identifier.heat_map(photo, answer.best).save(scratch, "JPEG", quality=90)
     return str(target)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from leafcam.atomic import require_writable
@@ -12,6 +13,7 @@ from leafcam_train.commands import add_training_options
 def configure(parser: argparse.ArgumentParser) -> None:
     add_training_options(parser, default_recipe="field")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model folder to write")
+    parser.add_argument("--names", type=Path, metavar="NAMES.csv", help="scientific names, for exports")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -19,12 +21,16 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.metrics import headline_rows
     from leafcam_train.model_folder import require_replaceable, save_model
     from leafcam_train.recipes import RECIPES
+    from leafcam_train.taxa import read_taxa
     from leafcam_train.training import train
 
     require_replaceable(options.output)
     require_writable(options.output)
     dataset = read_dataset(options.photos)
-    trained = train(usable_photos(dataset), RECIPES[options.recipe], options.seed, options.weights)
+    photos = usable_photos(dataset)
+    taxa = read_taxa(options.names, {photo.label for photo in photos}) if options.names else {}
+    trained = train(photos, RECIPES[options.recipe], options.seed, options.weights)
+    trained = replace(trained, model=replace(trained.model, taxa=taxa))
     save_model(trained, options.output)
 
     model, record = trained.model, trained.model.training

@@ -1,7 +1,6 @@
 """Fill the page's template and write it, with the same figures as JSON."""
 
 import base64
-import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,14 +9,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from leafcam.atomic import replacing
-from leafcam.photos import Photo, load_photo
+from leafcam.photos import Photo, load_photo, to_jpeg
 from leafcam.terminal import label_text, percent
 from leafcam_train.metrics import headline_rows, score_text, share_text
 from leafcam_train.model_folder import Sample
 from leafcam_train.report import plots
 
 PAGE, DATA = "report.html", "report.json"
-THUMBNAIL = (280, 280)
+THUMBNAIL_SIDE = 280
 
 
 def write_report(figures: dict[str, Any], suspects: Sequence[Sample], folder: Path) -> Path:
@@ -40,11 +39,7 @@ def write_report(figures: dict[str, Any], suspects: Sequence[Sample], folder: Pa
 
 
 def _thumbnail(photo: Photo) -> str:
-    image = load_photo(photo)
-    image.thumbnail(THUMBNAIL)
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=80)
-    return _data_url("jpeg", buffer.getvalue())
+    return _data_url("jpeg", to_jpeg(load_photo(photo), THUMBNAIL_SIDE))
 
 
 def _data_url(kind: str, content: bytes) -> str:

@@ -1,0 +1,95 @@
+"""Capture, identify and record in the field, with a phone as the screen."""
+
+import argparse
+import contextlib
+import json
+import sys
+import threading
+from pathlib import Path
+
+from leafcam.commands import add_bundle_options, add_hardware_options
+from leafcam.errors import LeafcamError
+from leafcam.field.record import Record
+from leafcam.terminal import label_text, percent, printable, warn
+
+CAMERA_RETRY_SECONDS = 5
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_bundle_options(parser)
+    parser.add_argument("--data", type=Path, required=True, metavar="FOLDER", help="where the journal is kept")
+    add_hardware_options(parser)
+    parser.add_argument("--every", type=seconds, metavar="SECONDS", help="also capture on a timer")
+    parser.add_argument("--button", type=int, metavar="PIN", help="BCM number of a shutter button")
+    parser.add_argument("--led", type=int, metavar="PIN", help="BCM number of the button's LED")
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets a phone in, by HTTPS and with the access key")
+    parser.add_argument("--port", type=int, default=8080, metavar="N", help="default: 8080; 0 picks a free one")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON for each record")
+
+
+def seconds(text: str) -> float:
+    if not 0 <= float(text) < 10**7:
+        raise ValueError(text)
+    return float(text)
+
+
+def run(options: argparse.Namespace) -> int:
+    from leafcam.cameras.supervised import SupervisedCamera
+    from leafcam.field import board
+    from leafcam.field.credentials import credentials_in
+    from leafcam.field.guard import is_loopback
+    from leafcam.field.server import listen
+    from leafcam.field.station import Station
+    from leafcam.field.triggers import ShutterButton, capture_every
+    from leafcam.field.web import create_app
+
+    if options.led is not None and options.button is None:
+        raise LeafcamError("The LED shows what the button did", "Give --button too")
+    stop = threading.Event()
+
+    def announce(record: Record) -> None:
+        # The record is saved; a reader that has gone must not make it look lost.
+        with contextlib.suppress(OSError):
+            sys.stdout.write((json.dumps(record.as_dict()) if options.json else _summary(record)) + "\n")
+
+    def shut_down() -> str:
+        on_pi = board.is_raspberry_pi()
+        if on_pi:
+            board.power_off()
+        stop.set()
+        return "Shutting down. Unplug it when the green light stays off." if on_pi else "The app has stopped."
+
+    camera = SupervisedCamera(options.camera)
+    with contextlib.ExitStack() as cleanup, contextlib.suppress(KeyboardInterrupt):
+        station = Station(options.model, options.data, camera, options.gps, options.threads, announce)
+        cleanup.callback(station.close)
+        credentials = None if is_loopback(options.host) else credentials_in(options.data / "credentials")
+        key = credentials.access_key if credentials else None
+        button = None if options.button is None else ShutterButton(station, options.button, options.led)
+        server, url = listen(create_app(station, options.host, key, shut_down), options.host, options.port, credentials)
+        cleanup.callback(server.stop)
+        cleanup.callback(stop.set)
+        print(f"Open {url}{f'#key={key}' if key else ''}", file=sys.stderr if options.json else sys.stdout)
+
+        def watch_camera() -> None:
+            camera.check()
+            if camera.problem:
+                warn(f"{camera.problem} It will be tried again; uploads work meanwhile.")
+            while not stop.wait(CAMERA_RETRY_SECONDS):
+                if camera.problem:
+                    camera.check()
+
+        jobs = [server.serve, watch_camera, lambda: station.gps.follow(stop)]
+        jobs += [lambda: button.serve(stop)] if button else []
+        jobs += [] if options.every is None else [lambda: capture_every(options.every, station, stop)]
+        for job in jobs:
+            threading.Thread(target=job, daemon=True).start()
+        while not stop.wait(1):  # Windows delivers Ctrl-C only between waits.
+            pass
+    return 0
+
+
+def _summary(record: Record) -> str:
+    answer = record.answer
+    guess = f"best guess {label_text(answer['best'])}, {percent(answer['confidence'])}"
+    return printable(f"{record.moment.time}  {record.id}  {label_text(answer['label']) or 'not sure'} ({guess})")

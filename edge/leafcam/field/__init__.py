@@ -1,0 +1,1 @@
+"""The field app: capture, identify and record, with a phone as the screen."""

@@ -1,0 +1,86 @@
+"""The bundle in use, and the one before it."""
+
+import hashlib
+import json
+import threading
+from pathlib import Path
+
+from leafcam.atomic import replacing, sync_folder
+from leafcam.errors import LeafcamError, ModelError
+from leafcam.identifier import Identifier
+from leafcam.terminal import warn
+
+GIVEN = "given"  # the bundle named by --model; any other entry is an upload's file name
+STATE = "in-use.json"
+
+
+class Shelf:
+    """An upload stays in use across restarts, until --model itself is another bundle."""
+
+    def __init__(self, given: Path, folder: Path, threads: int | None = None) -> None:
+        self._given, self._folder, self._threads = given, folder, threads
+        self._lock = threading.Lock()
+        self._given_digest = _digest(given) if given.is_file() else None
+        self._current = GIVEN
+        self._previous: str | None = None
+        try:
+            if (folder / STATE).exists():
+                state = json.loads((folder / STATE).read_bytes())
+                self._current, self._previous = state["current"], state["previous"]
+                if state["given"] != self._given_digest:
+                    self._current, self._previous = GIVEN, None if self._current == GIVEN else self._current
+            self.identifier = self._tested(self._path(self._current))
+        except (ModelError, KeyError, TypeError, ValueError) as error:
+            if self._current == GIVEN and isinstance(error, ModelError):
+                raise
+            warn(f"The uploaded model cannot be used, so {given} is: {error}")
+            self._current, self._previous = GIVEN, None
+            self.identifier = self._tested(given)
+
+    @property
+    def can_roll_back(self) -> bool:
+        return self._previous is not None
+
+    def install(self, upload: Path) -> None:
+        """Take over from a file on the shelf's own disk, if it passes its self-test."""
+        with self._lock:
+            try:
+                identifier = self._tested(upload)
+            except ModelError as error:
+                raise ModelError(error.cause.replace(str(upload), "The upload"), error.remedy) from None
+            digest = _digest(upload)
+            name = GIVEN if digest == self._given_digest else f"{digest[:16]}.leafcam"
+            if name == self._current:
+                return
+            if name != GIVEN:
+                with replacing(self._folder / name) as scratch:
+                    upload.rename(scratch)
+                sync_folder(self._folder.parent)
+            self._switch(name, identifier)
+
+    def roll_back(self) -> None:
+        with self._lock:
+            if self._previous is None:
+                raise LeafcamError("There is no earlier model", "Upload a bundle")
+            self._switch(self._previous, self._tested(self._path(self._previous)))
+
+    def _switch(self, name: str, identifier: Identifier) -> None:
+        with replacing(self._folder / STATE) as scratch:
+            scratch.write_text(json.dumps({"given": self._given_digest, "current": name, "previous": self._current}))
+        self._current, self._previous, self.identifier = name, self._current, identifier
+        for path in self._folder.glob("?" * 16 + ".leafcam"):
+            if path.name not in (self._current, self._previous) and path.resolve() != self._given.resolve():
+                path.unlink()
+
+    def _path(self, name: str) -> Path:
+        return self._given if name == GIVEN else self._folder / name
+
+    def _tested(self, path: Path) -> Identifier:
+        identifier = Identifier(path, self._threads)
+        identifier.self_test()
+        return identifier
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,107 @@
+// One record: the answer, and what a person says of it.
+import { call, request } from "./api.js";
+import { $, action, element, labelText, percent, placeText, timeText, toast } from "./ui.js";
+
+const STANDINGS = { identified: "Identified", partial: "Plant only", unknown: "No name given" };
+const REVIEWS = { confirmed: "Confirmed by you", corrected: "Corrected by you" };
+let record;
+let labels = [];
+
+export async function openRecord(id) {
+  record = await call(`records/${encodeURIComponent(id)}`);
+  $("note").value = record.note;
+  $("correction").hidden = true;
+  drawPhotos(record.photos.map((_, index) => photoPath(index, "screen")).map((path) => `api/${path}`), false);
+  draw();
+}
+
+const photoPath = (index, form) => `records/${record.id}/photos/${index}/${form}`;
+const patch = (id, json) => call(`records/${id}`, { method: "PATCH", json });
+// Confirming must never put a person's name to more than the page showed as the answer.
+const toConfirm = () => (record.label.length ? record.label : record.best);
+
+function draw() {
+  const [plant, kind] = record.verdict ?? record.label;
+  const sureness = record.status === "partial" ? record.plant_confidence : record.confidence;
+  const standing = STANDINGS[record.status] + (plant ? `, ${percent(sureness)} sure` : "");
+  $("verdict").className = record.verdict ? "" : record.status;
+  $("standing").textContent = REVIEWS[record.review] ?? standing;
+  $("plant").textContent = plant ?? "Not sure";
+  $("kind").textContent = kind ?? "";
+  $("reason").textContent = record.verdict || record.status === "identified" ? "" : record.reason;
+  const guesses = [{ label: record.best, confidence: record.confidence }, ...record.alternatives];
+  $("guesses").replaceChildren(
+    ...guesses.map(({ label, confidence }) => element("li", {}, element("b", {}, percent(confidence)), labelText(label))),
+  );
+  $("confirm").textContent = record.verdict ? "Take back" : `Confirm ${toConfirm().at(-1)}`;
+  $("confirm").className = record.label.length && !record.verdict ? "main" : "";
+  $("delete").textContent = record.deleted ? "Restore" : "Delete";
+  const place = record.place ? placeText(record.place) : "No place";
+  $("facts").textContent = `${timeText(record.time, record.time_source)} · ${place} · model ${record.model}`;
+}
+
+function drawPhotos(sources, heat) {
+  for (const image of $("photos").querySelectorAll("img")) URL.revokeObjectURL(image.src);
+  const alt = heat ? "Heat map" : "The photo";
+  $("photos").replaceChildren(
+    ...sources.map((src, index) => element("a", { href: `api/${photoPath(index, "original")}` }, element("img", { src, alt }))),
+  );
+  $("why").ariaPressed = String(heat);
+}
+
+async function change(json) {
+  const changed = await patch(record.id, json);
+  if (changed.id !== record.id) return; // The page has moved on to another record.
+  record = changed;
+  draw();
+}
+
+function suggest(list, names) {
+  $(list).replaceChildren(...[...new Set(names)].filter(Boolean).map((value) => element("option", { value })));
+}
+
+function suggestKinds() {
+  suggest("kinds", labels.filter(([plant]) => plant === $("new-plant").value).map(([, kind]) => kind));
+}
+
+async function saveNote() {
+  await change({ note: $("note").value });
+  toast("Note saved.");
+}
+
+$("confirm").onclick = action(() => change({ verdict: record.verdict ? null : toConfirm() }));
+$("correct").onclick = action(async () => {
+  labels = await call("labels");
+  [$("new-plant").value, $("new-kind").value] = [...(record.verdict ?? record.best), ""];
+  suggest("plants", labels.map(([plant]) => plant));
+  suggestKinds();
+  $("correction").hidden = false;
+  $("correction").scrollIntoView({ block: "end" });
+});
+$("new-plant").oninput = () => {
+  $("new-kind").value = ""; // The old plant's kind would be wrong for the new one.
+  suggestKinds();
+};
+$("correction").onsubmit = action(async () => {
+  await change({ verdict: [$("new-plant").value, $("new-kind").value] });
+  $("correction").hidden = true;
+  $("verdict").scrollIntoView({ block: "end" });
+});
+$("add-leaf").onclick = () => (location.hash = `camera/${record.id}`);
+$("why").onclick = action(async () => {
+  const heat = $("why").ariaPressed !== "true";
+  const fetched = async (_, index) => (await request(photoPath(index, heat ? "heat" : "screen"))).blob();
+  drawPhotos((await Promise.all(record.photos.map(fetched))).map((blob) => URL.createObjectURL(blob)), heat);
+});
+$("note").onchange = action(saveNote);
+$("save-note").onclick = action(saveNote);
+$("delete").onclick = action(async () => {
+  const { id, deleted } = record;
+  await change({ deleted: !deleted });
+  if (deleted) return;
+  location.hash = "history";
+  toast("Moved to the bin.", async () => {
+    await patch(id, { deleted: false });
+    location.hash = `record/${id}`;
+  });
+});

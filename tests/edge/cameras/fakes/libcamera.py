@@ -1,0 +1,5 @@
+from types import SimpleNamespace
+
+controls = SimpleNamespace(
+    AfModeEnum=SimpleNamespace(Continuous="continuous"), AfRangeEnum=SimpleNamespace(Macro="macro")
+)

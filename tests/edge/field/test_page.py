@@ -1,0 +1,144 @@
+"""The page in real Chromium, at a phone's size. Set SCREENSHOTS to a folder to keep pictures of it."""
+
+import os
+import shutil
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from helpers import field_app, wait_for
+
+MARKUP = "<img src=x onerror=alert(1)>"
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+def page():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(
+            viewport={"width": 360, "height": 700},
+            device_scale_factor=2,
+            is_mobile=True,
+            has_touch=True,
+            ignore_https_errors=True,
+            geolocation={"latitude": 9.5, "longitude": 76.25, "accuracy": 6},
+            permissions=["geolocation"],
+        )
+        errors, hosts = [], set()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda request: hosts.add(urlsplit(request.url.removeprefix("blob:")).hostname))
+        yield page
+        assert (errors, hosts) == ([], {"127.0.0.1"})
+
+
+def look(page, name):
+    assert page.evaluate("[document.documentElement, document.querySelector('main')].every(e => e.scrollWidth <= 360)")
+    heights = page.locator("button:visible, .button:visible, nav a").evaluate_all("all => all.map(e => e.offsetHeight)")
+    assert min(heights) >= 48
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.wait_for_timeout(400)
+        page.screenshot(path=Path(folder) / f"{name}.png")
+
+
+def tap(page, name):
+    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name, exact=True)).tap()
+
+
+def test_a_day_in_the_field(page, lite, frames, tmp_path):
+    with field_app(lite.bundle, tmp_path / "data", f"files:{frames}") as (_, url):
+        page.goto(url)
+        expect(page.locator("#box")).to_be_visible()
+        look(page, "camera")
+        tap(page, "Identify")
+        expect(page.locator("#plant")).to_have_text("Tomato")
+        expect(page.locator("#kind")).to_have_text("leaf spot")
+        expect(page.locator("#guesses li")).to_have_count(3)
+        expect(page.locator("#facts")).to_contain_text("9.50000, 76.25000 ±6 m (phone)")
+        look(page, "answer")
+        tap(page, "Heat map")
+        expect(page.get_by_alt_text("Heat map")).to_have_js_property("naturalWidth", 256)
+        look(page, "heat")
+        tap(page, "Add another leaf")
+        expect(page.locator("#adding")).to_be_visible()
+        tap(page, "Identify")
+        expect(page.locator("#photos img")).to_have_count(2)
+        tap(page, "Confirm leaf spot")
+        expect(page.locator("#standing")).to_have_text("Confirmed by you")
+
+        tap(page, "Camera")
+        Image.new("RGB", (400, 300)).save(tmp_path / "night.png")
+        page.locator("#upload").set_input_files(tmp_path / "night.png")
+        expect(page.locator("#plant")).to_have_text("Not sure")
+        expect(page.locator("#reason")).to_contain_text("Too dark")
+        look(page, "unsure")
+        tap(page, "Correct it")
+        expect(page.locator("#correction")).to_be_visible()
+        page.fill("#new-plant", MARKUP)
+        look(page, "correct")
+        tap(page, "Save name")
+        expect(page.locator("#plant")).to_have_text(MARKUP)
+        page.fill("#note", f"By the well {MARKUP}")
+        tap(page, "Save note")
+        expect(page.locator("#toast")).to_contain_text("Note saved")
+
+        tap(page, "Delete")
+        expect(page.locator("#records li")).to_have_count(1)
+        tap(page, "Undo")
+        expect(page.locator("#record")).to_be_visible()
+        tap(page, "History")
+        expect(page.locator("#records li")).to_have_count(2)
+        expect(page.locator("#records li").first).to_contain_text(f"By the well {MARKUP}")
+        assert page.locator("img[src=x]").count() == 0
+        page.get_by_text("Download").tap()
+        look(page, "history")
+        page.fill("#search", "tomato")
+        expect(page.locator("#records li")).to_have_count(1)
+        with page.expect_download() as download:
+            tap(page, "Spreadsheet")
+        assert "By the well" in Path(download.value.path()).read_text(encoding="utf-8")
+
+
+def test_status_a_lost_camera_a_new_model_and_shutting_down(page, lite, paper, identifier, frames, tmp_path):
+    with field_app(lite.bundle, tmp_path / "data", f"files:{frames}") as (process, url):
+        page.goto(url)
+        expect(page.locator("#box")).to_be_visible()
+        frames.rename(tmp_path / "away")
+        expect(page.locator("#camera-problem")).to_contain_text("Trying again")
+        expect(page.locator("#preview")).to_be_hidden()
+        look(page, "no-camera")
+        (tmp_path / "away").rename(frames)
+        expect(page.locator("#preview")).to_be_visible()
+
+        tap(page, "Status")
+        expect(page.locator("#readings")).to_contain_text(identifier.model.id)
+        page.locator("#bundle").set_input_files(frames / "0.jpg")
+        expect(page.locator("#alert")).to_contain_text("not a leafcam bundle")
+        page.locator("#bundle").set_input_files(paper.bundle)
+        expect(page.locator("#readings")).to_contain_text("26 labels")
+        look(page, "status")
+        tap(page, "Roll back")
+        expect(page.locator("#readings")).to_contain_text(identifier.model.id)
+        if not Path("/proc/device-tree/model").exists():  # A Pi would really switch off.
+            page.once("dialog", lambda dialog: dialog.accept())
+            tap(page, "Shut down")
+            expect(page.locator("#status")).to_have_text("The app has stopped.")
+            assert wait_for(lambda: process.poll() is not None) and process.returncode == 0
+
+
+def test_the_key_is_asked_for_or_taken_from_the_link(page, lite, frames, tmp_path):
+    with field_app(lite.bundle, tmp_path / "data", f"files:{frames}", "--host", "0.0.0.0") as (_, printed):
+        url = f"https://127.0.0.1:{urlsplit(printed).port}/"
+        page.goto(url)
+        page.fill("#key", "wrong")
+        tap(page, "Unlock")
+        expect(page.locator("#alert")).to_contain_text("missing or wrong")
+        look(page, "unlock")
+        page.goto(f"{url}#{urlsplit(printed).fragment}")
+        expect(page.locator("#box")).to_be_visible()
+        assert "key" not in page.url
+        page.reload()
+        expect(page.locator("#box")).to_be_visible()
