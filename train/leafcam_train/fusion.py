@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import cholesky, solve_triangular
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 
@@ -68,13 +68,13 @@ class ShrunkDiscriminant(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _axes(self, X: Floats, labels: Integers, weights: Floats) -> Floats:
         classes, index = np.unique(labels, return_inverse=True)
         centres = np.array([np.average(X[labels == each], 0, weights[labels == each]) for each in classes])
-        residuals = (X - centres[index]).astype(np.float32) * np.sqrt(weights / weights.sum(), dtype=np.float32)[
-            :, None
-        ]
+        roots = np.sqrt(weights / weights.sum(), dtype=np.float32)
+        residuals = (X - centres.astype(X.dtype)[index]).astype(np.float32, copy=False) * roots[:, None]
         within = (residuals.T @ residuals).astype(np.float64)
         sphere = (np.trace(within) / len(within) + 1e-9) * np.eye(len(within))
         between = centres - centres.mean(axis=0)
         count = max(1, min(len(classes) - 1, len(within)))
-        largest = (len(within) - count, len(within) - 1)
-        _, axes = eigh(between.T @ between, within + self.shrinkage * (sphere - within), subset_by_index=largest)
-        return np.asarray(axes.T[::-1])
+        # The axes lie in the span of the whitened centres, so the eigenproblem is only as large as the classes.
+        root = cholesky(within + max(self.shrinkage, 1e-6) * (sphere - within), lower=True)
+        directions = np.linalg.svd(solve_triangular(root, between.T, lower=True), full_matrices=False)[0]
+        return np.asarray(solve_triangular(root.T, directions[:, :count]).T)
