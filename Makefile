@@ -1,16 +1,31 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+export PATH := $(PATH):/usr/sbin:/sbin
 
-.PHONY: demo test test-picamera2 lint browser
+# $(call need,PROGRAMS,DEBIAN PACKAGES)
+need = for each in $(1); do command -v $$each >/dev/null || missing=1; done; [ -z "$$missing" ] || \
+	$$([ "$$(id -u)" = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -y -qq --no-install-recommends $(2)'
+
+.PHONY: demo test test-arm test-boot test-picamera2 lint browser card-tools
 
 demo: $(READY)
 	$(BIN)/leafcam demo
 
-test: lint browser
+test: lint browser card-tools
 	$(BIN)/pytest
 
+# These three are slow, and need Debian and root.
+test-arm: $(READY)
+	@$(call need,mmdebstrap qemu-aarch64-static,mmdebstrap qemu-user-static)
+	$(BIN)/pytest tests/emulated/arm.py
+
+test-boot: $(READY) card-tools
+	@$(call need,mmdebstrap qemu-system-x86_64 mke2fs,mmdebstrap qemu-system-x86 e2fsprogs)
+	$(BIN)/pytest tests/emulated/boot.py
+
 test-picamera2: $(READY)
+	@$(call need,mmdebstrap,mmdebstrap)
 	tests/picamera2/run.sh
 
 lint: $(READY)
@@ -21,9 +36,12 @@ lint: $(READY)
 # Pages are tested in Chromium: the system's, Debian's where we may install it, or Playwright's own.
 browser: $(READY)
 	@if command -v chromium >/dev/null; then :; \
-	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
-		apt-get update -qq && apt-get install -y -qq chromium; \
+	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then $(call need,chromium,chromium); \
 	else $(BIN)/playwright install chromium; fi
+
+# Without them the tests of card images are skipped.
+card-tools:
+	-@$(call need,mcopy mkfs.vfat sfdisk,mtools dosfstools fdisk)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

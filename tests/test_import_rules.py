@@ -11,7 +11,8 @@ TRAINING_ONLY = {"huggingface_hub", "safetensors", "platformdirs", "jinja2", "ma
 ALLOWED = {
     "edge": DEVICE | {"flask", "werkzeug", "cheroot", "gpiozero", "pynmea2", "serial", "picamera2", "libcamera"},
     "train": DEVICE | WORKSTATION | TRAINING_ONLY,
-    "convert": DEVICE | WORKSTATION | {"leafcam_convert", "m2cgen"},
+    "convert": DEVICE | WORKSTATION | {"leafcam_convert", "m2cgen", "ai_edge_litert", "flatbuffers"},
+    "deploy": {"leafcam", "leafcam_deploy", "FATtools", "cryptography", "platformdirs", "pycountry", "segno"},
 }
 
 
@@ -22,7 +23,7 @@ def test_each_package_imports_only_what_it_may(folder):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
                 imported |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
+            elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module)
     packages = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
     assert "leafcam" in packages

@@ -5,12 +5,23 @@ import shutil
 import sys
 import sysconfig
 
+import flatbuffers
 import pytest
+from ai_edge_litert import schema_py_generated as schema
 
+from cards import bootfs
 from helpers import REPOSITORY, leafcam, run
+from leafcam_convert.old_runtime import OPERATOR_VERSIONS
 from leafcam_train.drawn import DEMO_PLANTS, draw_photos
 
 CONSTRAINTS = ("--constraint", REPOSITORY / "constraints.txt")
+LOADS = """
+import contextlib, os, tflite_runtime.interpreter
+for name in os.listdir():
+    with contextlib.suppress(ValueError):
+        tflite_runtime.interpreter.Interpreter(name)
+        print(name)
+"""
 
 
 def environment(folder, *install):
@@ -43,9 +54,9 @@ def test_a_device_install_identifies_without_workstation_libraries(wheel, lite, 
     assert "Traceback" not in refusal.err
 
 
-def test_an_install_from_git_trains_converts_identifies_and_reports(tmp_path):
+def test_an_install_from_git_trains_converts_identifies_reports_and_flashes(tmp_path):
     source = tmp_path / "source"
-    shutil.copytree(REPOSITORY, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "model*.leafcam"))
+    shutil.copytree(REPOSITORY, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "build", "*.leafcam"))
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false")
     for command in (("init",), ("add", "."), (*identity, "commit", "-m", "Copy")):
         run("git", *command, cwd=source)
@@ -63,28 +74,54 @@ def test_an_install_from_git_trains_converts_identifies_and_reports(tmp_path):
         ("train", "photos", "-o", "model", "--recipe", "lite"),
         ("convert", "model", "-o", "a.leafcam"),
         ("evaluate", "new", "--model", "a.leafcam", "--report", "report"),
+        ("flash", "a.leafcam", "--to", bootfs(tmp_path / "card"), "--country", "IN"),
         ("identify", "new", "--model", "a.leafcam", "--json"),
     ):
         result = run(programs / "leafcam", *arguments, cwd=tmp_path)
     assert best_guesses(result) == [["Bamboo"], ["Tomato", "leaf spot"]]
     assert (tmp_path / "report/report.html").is_file()
+    assert (tmp_path / "card/leafcam/installer/leafcam.service").is_file()
 
 
-@pytest.mark.skipif(
-    sys.version_info[:2] != (3, 11) or platform.system() != "Linux",
-    reason="tflite-runtime 2.14 is built for Python 3.11 on Linux only",
-)
-def test_int8_bundles_run_on_bookworms_versions(wheel, lite, paper, tmp_path):
+@pytest.fixture(scope="module")
+def bookworm(wheel, tmp_path_factory):
+    if sys.version_info[:2] != (3, 11) or platform.system() != "Linux":
+        pytest.skip("tflite-runtime 2.14 is built for Python 3.11 on Linux only")
     versions = ("tflite-runtime==2.14.0", "numpy==1.24.2", "pillow==9.4.0")
-    programs = environment(tmp_path / "bookworm", "--no-deps", wheel, *versions)
-    for project in (lite, paper):
-        arguments = ("identify", project.test, "--model", project.bundle, "--json")
-        old = best_guesses(run(programs / "leafcam", *arguments, "--why", tmp_path / "why"))
-        new = best_guesses(leafcam(*arguments))
-        assert sum(a == b for a, b in zip(old, new, strict=True)) >= 0.9 * len(new)
-        run(
-            programs / "python",
-            "-c",
-            "import leafcam, sys; leafcam.Identifier(sys.argv[1]).self_test()",
-            project.bundle,
-        )
+    return environment(tmp_path_factory.mktemp("bookworm"), "--no-deps", wheel, *versions)
+
+
+def assert_same_on(programs, bundle, photos, scratch):
+    arguments = ("identify", photos, "--model", bundle, "--json")
+    old = best_guesses(run(programs / "leafcam", *arguments, "--why", scratch / "why"))
+    new = best_guesses(leafcam(*arguments))
+    assert sum(a == b for a, b in zip(old, new, strict=True)) >= 0.9 * len(new)
+    run(programs / "python", "-c", "import leafcam, sys; leafcam.Identifier(sys.argv[1]).self_test()", bundle)
+
+
+def test_int8_bundles_run_on_bookworms_versions(bookworm, lite, paper, tmp_path):
+    assert_same_on(bookworm, lite.bundle, lite.test, tmp_path)
+    assert_same_on(bookworm, paper.bundle, paper.test / "Piper", tmp_path)
+
+
+def test_the_default_recipe_can_be_converted_for_tflite_runtime(bookworm, demo, tmp_path):
+    refusal = run(bookworm / "leafcam", "identify", demo.test, "--model", demo.bundle, status=1)
+    assert "FULLY_CONNECTED" in refusal.err and "--runtime tflite-runtime" in refusal.err
+    printed = leafcam("convert", demo.model, "-o", tmp_path / "old.leafcam", "--runtime", "tflite-runtime").out
+    assert "dynamic-int8" in printed and "and on tflite-runtime 2.14" in printed
+    assert_same_on(bookworm, tmp_path / "old.leafcam", demo.test, tmp_path)
+
+
+def test_our_table_of_operator_versions_is_the_real_runtimes(bookworm, tmp_path):
+    for name, newest in OPERATOR_VERSIONS.items():
+        for version in (newest, newest + 1):
+            code, model, builder = schema.OperatorCodeT(), schema.ModelT(), flatbuffers.Builder()
+            code.builtinCode, code.version = getattr(schema.BuiltinOperator, name), version
+            code.deprecatedBuiltinCode = min(code.builtinCode, 127)
+            graph = schema.SubGraphT()
+            graph.tensors = graph.operators = graph.inputs = graph.outputs = []
+            model.version, model.operatorCodes, model.subgraphs, model.buffers = 3, [code], [graph], [schema.BufferT()]
+            builder.Finish(model.Pack(builder), b"TFL3")
+            (tmp_path / f"{name} {version}").write_bytes(builder.Output())
+    loaded = run(bookworm / "python", "-c", LOADS, cwd=tmp_path).out.splitlines()
+    assert set(loaded) == {f"{name} {version}" for name, version in OPERATOR_VERSIONS.items()}

@@ -18,6 +18,7 @@ from leafcam.known_answer import record_known_answer
 from leafcam.model import Model, Network, Stage
 from leafcam.runtime import LiteNetwork
 from leafcam.terminal import warn
+from leafcam_convert.old_runtime import too_new, with_old_dense_layers
 from leafcam_convert.quantize import quantize, schemes_for
 from leafcam_convert.transpile import largest_difference, transpile
 from leafcam_convert.verify import MIN_COSINE, compare_answers, feature_agreement
@@ -38,12 +39,12 @@ class Candidate:
     cosine: float
 
 
-def convert(trained: Trained, output: Path, weights_folder: Path | None = None) -> Bundle:
+def convert(trained: Trained, output: Path, weights_folder: Path | None = None, old_runtime: bool = False) -> Bundle:
     networks = trained.load_networks(weights_folder)
     (model, gap), (twin, twin_gap) = _transpiled(trained.model), _transpiled(trained.twin)
     photos, truths = trained.check_photos, [sample.label for sample in trained.check_photos]
     float_answers = _answers(Classifier(trained.twin, networks), photos, "Float model")
-    candidates = {name: _candidates(name, network, trained) for name, network in networks.items()}
+    candidates = {name: _candidates(name, network, trained, old_runtime) for name, network in networks.items()}
     chosen = {name: _first(name, each) for name, each in candidates.items()}
 
     def pack(content: Model, verification: dict[str, object], path: Path) -> Bundle:
@@ -66,13 +67,14 @@ def convert(trained: Trained, output: Path, weights_folder: Path | None = None) 
             "cosines": {name: each.cosine for name, each in chosen.items()},
             "forest_difference": max(gap, twin_gap),
             "held_out": asdict(comparison),
+            "loads_on_tflite_runtime": not any(too_new(each.packed.flatbuffer) for each in chosen.values()),
         }
         bundle = pack(model, verification, scratch)
         Identifier(scratch).self_test()
     return bundle
 
 
-def _candidates(name: str, network: KerasNetwork, trained: Trained) -> Iterator[Candidate]:
+def _candidates(name: str, network: KerasNetwork, trained: Trained, old_runtime: bool) -> Iterator[Candidate]:
     """The network in each scheme that keeps its features, smallest first."""
     ranges = _views(trained.range_photos, network.size)
     checks = _views(trained.check_photos[:: len(trained.check_photos) // AGREEMENT_PHOTOS + 1], network.size)
@@ -80,6 +82,11 @@ def _candidates(name: str, network: KerasNetwork, trained: Trained) -> Iterator[
     for scheme in schemes_for(name):
         warn(f"Quantizing {name} to {scheme}")
         flatbuffer = quantize(network, scheme, ranges)
+        if old_runtime:
+            flatbuffer = with_old_dense_layers(flatbuffer)
+            if refused := too_new(flatbuffer):
+                warn(f"As {scheme}, {name} needs {refused[0]}, which tflite-runtime 2.14 lacks.")
+                continue
         lite = LiteNetwork(name, network.size, flatbuffer)
         agreement = feature_agreement(expected, np.array([lite.features(view) for view in checks]))
         if agreement >= MIN_COSINE:

@@ -84,7 +84,7 @@ def _decode(file: IO[bytes]) -> Image.Image:
 
 @functools.cache
 def readable_formats() -> tuple[str, ...]:
-    # A Pi that keeps its system Pillow goes without HEIC.
+    # A device with Bookworm's own Pillow goes without HEIC.
     with contextlib.suppress(ImportError):
         import pillow_heif
 

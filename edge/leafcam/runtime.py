@@ -62,7 +62,7 @@ class LiteNetwork:
             package, detail = runtime.__module__.partition(".")[0], str(error).partition("\n")[0]
             raise ModelError(
                 f"{package} cannot load the network {self._name} ({detail})",
-                "Install the newest ai-edge-litert, or train with --recipe lite, whose network older runtimes load",
+                "Install the newest ai-edge-litert, or convert the model again with --runtime tflite-runtime",
             ) from None
         return interpreter
 

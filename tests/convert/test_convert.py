@@ -10,16 +10,15 @@ from leafcam_convert import conversion
 from leafcam_convert.verify import compare_answers
 
 
-def test_the_demo_runs_the_default_recipe(tmp_path):
-    text = leafcam("demo", "-o", tmp_path / "demo").out
+def test_the_demo_runs_the_default_recipe(demo):
+    text = demo.train_output
     assert "synthetic" in text and "leafcam train PHOTOS -o model" in text
     assert re.search(r"dinov2 +dynamic-int8", text)
-    bundle = tmp_path / "demo/demo.leafcam"
-    assert bundle.stat().st_size < 30e6
-    identifier = Identifier(bundle)
-    photos = list((tmp_path / "demo/new").rglob("*.jpg"))
+    assert demo.bundle.stat().st_size < 30e6
+    identifier = Identifier(demo.bundle)
+    photos = list(demo.test.rglob("*.jpg"))
     assert [identifier.identify(path).label for path in photos] == [
-        path.relative_to(tmp_path / "demo/new").parts[:-1] for path in photos
+        path.relative_to(demo.test).parts[:-1] for path in photos
     ]
     heat = relevance(identifier.model, identifier.networks, identifier.look(leaf(3)), ("Tomato", "leaf spot"))
     assert heat[16:-16, 16:-16].mean() > 2 * heat.mean()

@@ -44,7 +44,7 @@ def prepare():
 
     Picamera2._get_raw_modes = lambda _: [{"format": "XBGR8888", "size": SIZE}]
     dmaallocator.DmaHeap = MemoryHeap
-    dmaallocator.fcntl = mock.MagicMock()
+    dmaallocator.fcntl = mock.Mock(ioctl=lambda *_: 0)
 
 
 def assert_stripes(image):

@@ -5,7 +5,6 @@ repository=$(cd "$(dirname "$0")/../.." && pwd)
 tree=$repository/build/picamera2
 
 if [ ! -e "$tree/ready" ]; then
-    command -v mmdebstrap >/dev/null || { apt-get update -qq && apt-get install -y -qq mmdebstrap; }
     mirror=$(apt-get indextargets --format '$(REPO_URI)' | grep -m1 '/debian/$')
     rm -rf "$tree"
     mkdir -p "$tree"

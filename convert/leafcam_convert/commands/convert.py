@@ -15,6 +15,12 @@ from leafcam_train.commands import add_weights_option
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a model folder from 'train'")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="NAME.leafcam")
+    parser.add_argument(
+        "--runtime",
+        choices=("litert", "tflite-runtime"),
+        default="litert",
+        help="the oldest runtime that must load it; default: litert, which 'flash' installs",
+    )
     add_weights_option(parser)
 
 
@@ -29,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
 
     from leafcam_convert.conversion import convert
 
-    _summarise(convert(trained, output, options.weights), output)
+    _summarise(convert(trained, output, options.weights, options.runtime == "tflite-runtime"), output)
     return 0
 
 
@@ -59,4 +65,6 @@ def _summarise(bundle: Bundle, output: Path) -> None:
     )
     if not held_out["within_a_point"]:
         print("With so few photos that gap is within chance, and the probabilities and features agree.")
+    old = "and on tflite-runtime 2.14" if checks["loads_on_tflite_runtime"] else "only (see --runtime)"
+    print(f"Its operators load on ai-edge-litert {old}.")
     print(printable(f"Wrote {output}: model {bundle.model.id}, {output.stat().st_size / 1e6:.1f} MB."))

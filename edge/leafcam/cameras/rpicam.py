@@ -42,8 +42,8 @@ class RpicamCamera:
             self.close()
             self._stream = _Stream(self._stream_command)
             frame = self._stream.next_frame()
-        if frame is None:
-            raise CameraError(f"rpicam-vid gives no frames ({self._stream.stop()})", CLOSE_OTHERS)
+            if frame is None:
+                raise CameraError(f"rpicam-vid gives no frames ({self._stream.stop()})", CLOSE_OTHERS)
         return frame
 
     def burst(self) -> Iterator[Frame]:

@@ -41,6 +41,7 @@ def run(options: argparse.Namespace) -> int:
     from leafcam.field.server import listen
     from leafcam.field.station import Station
     from leafcam.field.triggers import ShutterButton, capture_every
+    from leafcam.field.watchdog import answers, report_to_systemd
     from leafcam.field.web import create_app
 
     if options.led is not None and options.button is None:
@@ -79,7 +80,10 @@ def run(options: argparse.Namespace) -> int:
                 if camera.problem:
                     camera.check()
 
-        jobs = [server.serve, watch_camera, lambda: station.gps.follow(stop)]
+        def healthy() -> bool:
+            return answers(options.host, server.bind_addr[1], bool(credentials), station.busy)
+
+        jobs = [server.serve, watch_camera, lambda: station.gps.follow(stop), lambda: report_to_systemd(healthy, stop)]
         jobs += [lambda: button.serve(stop)] if button else []
         jobs += [] if options.every is None else [lambda: capture_every(options.every, station, stop)]
         for job in jobs:

@@ -33,14 +33,16 @@ class Reading(NamedTuple):
     time: datetime | None
 
 
-class Gps:
-    """`source` is off, gpsd[:PORT] or serial:DEVICE[:BAUD]."""
+def parse_source(source: str) -> dict[str, str | None]:
+    parsed = re.fullmatch(r"off|gpsd(?::(?P<port>\d{1,5}))?|serial:(?P<device>.+?)(?::(?P<baud>\d+))?", source)
+    if not parsed or int(parsed["port"] or 0) > 65535:
+        raise LeafcamError(f"There is no GPS source '{source}'", "Use gpsd, gpsd:PORT, serial:DEVICE[:BAUD] or off")
+    return parsed.groupdict()
 
+
+class Gps:
     def __init__(self, source: str, locator: Locator, clock: Clock) -> None:
-        parsed = re.fullmatch(r"off|gpsd(?::(?P<port>\d{1,5}))?|serial:(?P<device>.+?)(?::(?P<baud>\d+))?", source)
-        if not parsed or int(parsed["port"] or 0) > 65535:
-            raise LeafcamError(f"There is no GPS source '{source}'", "Use gpsd, gpsd:PORT, serial:DEVICE[:BAUD] or off")
-        self._settings = parsed.groupdict()
+        self._settings = parse_source(source)
         self.enabled = source != "off"
         self.state = "connecting" if self.enabled else "off"
         self._locator = locator

@@ -59,7 +59,7 @@ def guard(app: Flask, host: str, access_key: str | None) -> None:
             abort(403, f"Only the app's own page may do this. Programs send the header '{PAGE_HEADER}: 1'.")
         offered = request.headers.get("Authorization", "").removeprefix("Bearer ") or request.cookies.get(COOKIE, "")
         if access_key is not None and not hmac.compare_digest(offered.encode(), access_key.encode()):
-            abort(401, "The access key is missing or wrong. It is printed when the app starts.")
+            abort(401, "The access key is missing or wrong.")
 
     @app.post("/api/session")
     def remember_key() -> Response:

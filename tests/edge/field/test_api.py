@@ -165,7 +165,7 @@ def test_a_refused_upload_is_not_waited_for_and_sigterm_stops_the_app(lite, fram
 
 
 def test_a_model_takes_over_only_if_it_passes_and_can_be_rolled_back(
-    client, station, lite, paper, identifier, tmp_path
+    client, station, lite, second_bundle, identifier, tmp_path
 ):
     def restarted(given=lite.bundle):
         return Shelf(given, station.folder / "models").identifier.model.id
@@ -174,7 +174,7 @@ def test_a_model_takes_over_only_if_it_passes_and_can_be_rolled_back(
     assert "no earlier model" in client.post("/api/model/roll-back").json["error"]
     assert "The upload is damaged" in client.post("/api/model", data=lite.bundle.read_bytes()[:-99]).json["error"]
     assert client.get("/api/status").json["model"] == {"id": old, "labels": 6, "can_roll_back": False}
-    new = client.post("/api/model", data=paper.bundle.read_bytes()).json["model"]["id"]
+    new = client.post("/api/model", data=second_bundle.read_bytes()).json["model"]["id"]
     assert old != new == client.post("/api/capture").json["model"] == restarted()
     (tmp_path / "other.leafcam").write_bytes(lite.bundle.read_bytes() + b"\0")
     assert restarted(tmp_path / "other.leafcam") == old

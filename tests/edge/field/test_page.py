@@ -102,7 +102,7 @@ def test_a_day_in_the_field(page, lite, frames, tmp_path):
         assert "By the well" in Path(download.value.path()).read_text(encoding="utf-8")
 
 
-def test_status_a_lost_camera_a_new_model_and_shutting_down(page, lite, paper, identifier, frames, tmp_path):
+def test_status_a_lost_camera_a_new_model_and_shutting_down(page, lite, second_bundle, identifier, frames, tmp_path):
     with field_app(lite.bundle, tmp_path / "data", f"files:{frames}") as (process, url):
         page.goto(url)
         expect(page.locator("#box")).to_be_visible()
@@ -117,8 +117,8 @@ def test_status_a_lost_camera_a_new_model_and_shutting_down(page, lite, paper, i
         expect(page.locator("#readings")).to_contain_text(identifier.model.id)
         page.locator("#bundle").set_input_files(frames / "0.jpg")
         expect(page.locator("#alert")).to_contain_text("not a leafcam bundle")
-        page.locator("#bundle").set_input_files(paper.bundle)
-        expect(page.locator("#readings")).to_contain_text("26 labels")
+        page.locator("#bundle").set_input_files(second_bundle)
+        expect(page.locator("#readings")).to_contain_text("00000002")
         look(page, "status")
         tap(page, "Roll back")
         expect(page.locator("#readings")).to_contain_text(identifier.model.id)

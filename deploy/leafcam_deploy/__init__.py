@@ -1,0 +1,1 @@
+"""Prepare a Raspberry Pi OS card that boots into the field app."""

@@ -1,0 +1,1 @@
+"""Commands that prepare a card. They import their libraries only when run."""

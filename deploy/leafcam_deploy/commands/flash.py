@@ -1,0 +1,113 @@
+"""Make a Raspberry Pi OS card boot into the field app, with no network, screen or keyboard."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from leafcam.atomic import require_writable
+from leafcam.errors import LeafcamError
+from leafcam.identifier import Identifier
+from leafcam.terminal import printable, table
+
+if TYPE_CHECKING:
+    from leafcam_deploy.flashing import Flashed
+
+APP_OPTIONS = ("camera", "gps", "button", "led")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bundle", type=Path, metavar="NAME.leafcam")
+    parser.add_argument("--to", type=Path, required=True, metavar="BOOTFS_OR_IMAGE", help="a drive, .img or .img.xz")
+    parser.add_argument("--country", required=True, metavar="CC", help="where its Wi-Fi is used, such as IN")
+    parser.add_argument("--os", choices=("trixie", "bookworm"), help="default: told from the card")
+    parser.add_argument("-o", "--output", type=Path, metavar="NEW.img", help="default: beside the image given")
+    parser.add_argument("--card", type=Path, metavar="PAGE.html", help="the page to print; default: NETWORK.html")
+    parser.add_argument("--new-keys", action="store_true", help="replace a used card's passphrase and keys")
+    app = parser.add_argument_group("the app's settings, which a card keeps until they are given again")
+    app.add_argument("--camera", help="auto (the default), picamera2 or rpicam")
+    app.add_argument("--gps", help="gpsd (the default), serial:DEVICE[:BAUD] or off")
+    for name in ("--button", "--led"):
+        app.add_argument(name, type=pin, metavar="PIN", help="BCM number, 2 to 27, or off")
+
+
+def pin(text: str) -> str:
+    if text != "off" and not 2 <= int(text) <= 27:
+        raise ValueError(text)
+    return text if text == "off" else str(int(text))
+
+
+def run(options: argparse.Namespace) -> int:
+    from leafcam_deploy.flashing import Order, flash, flash_image
+    from leafcam_deploy.partitions import FolderPartition
+    from leafcam_deploy.printout import write_printout
+
+    output = _image_to_write(options.to, options.output)
+    order = Order(options.bundle, _country(options.country), options.os, _app_options(options), options.new_keys)
+    if options.card and (options.card.is_dir() or options.card.suffix.lower() != ".html"):
+        raise LeafcamError(f"{options.card} is no name for a page", "Give --card a name that ends in .html")
+    require_writable(options.card or Path("card.html"))
+    Identifier(order.bundle).self_test()
+    if output:
+        flashed = flash_image(order, options.to, output)
+    else:
+        flashed = flash(order, FolderPartition(options.to), options.to)
+    card = options.card or Path(f"{flashed.keys.network}.html")
+    _summarise(flashed, output or options.to, card)
+    write_printout(flashed.keys, card)
+    if output:
+        print("Write the image to one card, with Imager's 'Use custom'. For another card, flash to another -o.")
+    print("Eject the card and start the Pi. The first start takes some minutes, and leaves leafcam-install.log on it.")
+    return 0
+
+
+def _image_to_write(target: Path, output: Path | None) -> Path | None:
+    for path in filter(None, (target, output)):
+        if str(path).startswith("\\\\.\\") or path.is_block_device() or path.is_char_device():
+            raise LeafcamError(f"{path} is a raw device", "Give the mounted drive named bootfs, or an image file")
+    if target.is_dir():
+        if output:
+            raise LeafcamError(f"{target} is a folder, so no image is written", "Leave out -o")
+        return None
+    stem, is_image = re.subn(r"\.img(\.xz)?$", "", target.name, flags=re.IGNORECASE)
+    if not (is_image and target.is_file()):
+        raise LeafcamError(
+            f"{target} is neither a folder nor an .img or .img.xz file", "Plug the card in, and give the drive bootfs"
+        )
+    if output and output.suffix.lower() != ".img":
+        raise LeafcamError(f"{output} is no name for an image", "Give -o a name that ends in .img")
+    return output or target.with_name(f"{stem}-leafcam.img")
+
+
+def _country(text: str) -> str:
+    import pycountry
+
+    if not (country := pycountry.countries.get(alpha_2=text.strip())):
+        raise LeafcamError(f"'{text}' is no country's code", "Give two letters from ISO 3166, such as IN, GB or US")
+    return str(country.alpha_2)
+
+
+def _app_options(options: argparse.Namespace) -> dict[str, str]:
+    """A setting that the app would refuse must fail here, not on a Pi with no screen."""
+    from leafcam.cameras.drivers import require_driver
+    from leafcam.field.gps import parse_source
+
+    given = {name: value for name in APP_OPTIONS if (value := getattr(options, name)) is not None}
+    require_driver(given.get("camera", "auto"))
+    parse_source(given.get("gps", "off"))
+    return given
+
+
+def _summarise(flashed: "Flashed", target: Path, card: Path) -> None:
+    keys = flashed.keys
+    print(printable(f"Wrote {flashed.megabytes:.0f} MB for {flashed.os_name.capitalize()} to {target}.\n"))
+    rows = [
+        ("Wi-Fi network", keys.network),
+        ("Passphrase", keys.passphrase),
+        ("Page", keys.url),
+        ("Access key", keys.access_key),
+        ("Certificate", f"SHA-256 {keys.fingerprint}"),
+        *((f"--{name}", value) for name, value in flashed.options.items()),
+        ("Card to print", str(card)),
+    ]
+    print(f"{table([('', *row) for row in rows])}\n")

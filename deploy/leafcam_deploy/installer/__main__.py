@@ -1,0 +1,98 @@
+"""The boot hook only sets up a unit. That runs at every boot, and installs whatever is new or unfinished."""
+
+import json
+import os
+import shutil
+import sys
+import time
+from pathlib import Path
+
+from . import service
+from .hotspot import set_up_hotspot
+from .places import BOOT, BUNDLE, FOLDER, HOME, HOOK, KEYS, UNITS, USER
+from .release import IMPORTS, SELF_TEST, release_name, unpack
+from .system import InstallError, link, run, write
+
+UNIT = "leafcam-install.service"
+CURRENT = HOME / "current"  # moves only once a release has answered
+LOG = BOOT / "leafcam-install.log"
+MAX_LOG_BYTES = 100_000
+
+
+def log(text: str) -> None:
+    print(f"leafcam: {text}", flush=True)
+    print(f"{time.strftime('%F %T')} {text}", file=sys.stderr, flush=True)  # start.sh sends this to LOG.
+    os.sync()
+
+
+def arm(now: bool) -> None:
+    write(UNITS / UNIT, Path(__file__).with_name(UNIT).read_text())
+    link(UNITS / "multi-user.target.wants" / UNIT, UNITS / UNIT)
+    options = (BOOT / "cmdline.txt").read_text("latin-1").split()
+    if HOOK[0] in options:
+        write(BOOT / "cmdline.txt", " ".join(each for each in options if each not in HOOK) + "\n")
+    if now:
+        run("systemctl", "daemon-reload")
+        run("systemctl", "start", "--no-block", UNIT)
+
+
+def install(payload: Path) -> None:
+    release = HOME / release_name(payload)
+    if CURRENT.resolve() == release:
+        if str(release) not in (UNITS / service.UNIT).read_text():  # An update was cut short, then withdrawn.
+            service.start(release)
+        return
+    if LOG.stat().st_size > MAX_LOG_BYTES:
+        os.truncate(LOG, 0)
+    log(f"Installing release {release.name}. (A Pi with no clock has the wrong date.)")
+    service.create_user()
+    try:
+        model = _try_release(payload, release)
+    except (InstallError, OSError):
+        if CURRENT.exists():
+            service.start(CURRENT.resolve())
+        shutil.rmtree(release, ignore_errors=True)
+        raise
+    try:
+        set_up_hotspot(json.loads((payload / KEYS).read_bytes()))
+    except InstallError as error:
+        log(f"WARNING: The hotspot may not be up: {error}")
+    link(CURRENT, release)
+    for path in HOME.iterdir():
+        if path not in (release, CURRENT):
+            shutil.rmtree(path, ignore_errors=True)
+    log(f"OK: The app is running, with model {model}.")
+
+
+def _try_release(payload: Path, release: Path) -> str:
+    log("Checking and unpacking.")
+    unpack(payload, release)
+    python = ("env", f"PYTHONPATH={release}/lib", "/usr/bin/python3", "-P")
+    run(*python, "-c", IMPORTS)  # As root, importing leaves compiled code behind.
+    log("Running the self-test.")
+    model = run("runuser", "-u", USER, "--", *python, "-c", SELF_TEST, release / BUNDLE, remedy="Flash another bundle")
+    service.store_keys(json.loads((payload / KEYS).read_bytes()))
+    try:
+        service.start(release)
+    except InstallError:
+        log(service.last_words())
+        raise
+    return model
+
+
+def main(step: str = "now") -> int:
+    os.umask(0o022)
+    try:
+        if step == "install":
+            install(BOOT / FOLDER)
+        else:
+            arm(now=step == "now")
+    except (InstallError, OSError) as error:
+        log(f"FAILED: {error}")
+        log("The version before it stays in use." if CURRENT.exists() else "The next boot will try again.")
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,23 @@
+"""The Pi's own Wi-Fi network."""
+
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from string import Template
+
+from .places import ADDRESS
+from .system import run, write
+
+CONNECTION = Path("/etc/NetworkManager/system-connections/leafcam-hotspot.nmconnection")
+IDENTITY = uuid.uuid5(uuid.NAMESPACE_OID, "leafcam-hotspot")
+REMEDY = "Use stock Raspberry Pi OS, or reach the app over a cable"
+
+
+def set_up_hotspot(keys: Mapping[str, str]) -> None:
+    template = Template(Path(__file__).with_name("hotspot.nmconnection").read_text())
+    write(CONNECTION, template.substitute(keys, uuid=IDENTITY, address=ADDRESS), 0o600)
+    # Wi-Fi ships blocked twice over, and this lifts both blocks. The country is in cmdline.txt.
+    run("nmcli", "radio", "wifi", "on", remedy=REMEDY)
+    run("nmcli", "connection", "load", CONNECTION, remedy=REMEDY)
+    if str(IDENTITY) in run("nmcli", "--get-values", "UUID", "connection", "show", "--active", remedy=REMEDY):
+        run("nmcli", "connection", "up", str(IDENTITY), remedy=REMEDY)  # in case the keys are new

@@ -1,0 +1,30 @@
+"""The page to print and keep with a device: how to join its hotspot and open the app."""
+
+import html
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+import segno
+from segno.helpers import make_wifi
+
+from leafcam.atomic import replacing
+from leafcam_deploy.keys import Keys
+
+
+def write_printout(keys: Keys, path: Path) -> None:
+    codes = {"join": make_wifi(keys.network, keys.passphrase, "WPA"), "open": segno.make_qr(keys.url)}
+    texts = {
+        "network": keys.network,
+        "passphrase": keys.passphrase,
+        "address": keys.url.partition("#")[0],
+        "access_key": keys.access_key,
+        "fingerprint": keys.fingerprint,
+    }
+    page = Template((files("leafcam_deploy") / "printout.html").read_text(encoding="utf-8")).substitute(
+        {name: code.svg_inline(omitsize=True) for name, code in codes.items()},
+        **{name: html.escape(text) for name, text in texts.items()},
+    )
+    with replacing(path) as scratch:
+        scratch.touch(0o600)
+        scratch.write_text(page, encoding="utf-8")
