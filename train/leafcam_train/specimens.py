@@ -40,6 +40,8 @@ def read_specimens(table: Path, photos: Sequence[Path]) -> dict[Path, str]:
             raise LeafcamError(f"{table}, line {line}: '{name}' is listed under two specimens", "Keep one of the rows")
     if absent and not specimens:
         raise LeafcamError(f"{table} names no photo that is in its folder (see {absent[0]})", EXAMPLE)
+    if not specimens:
+        warn(f"{table} gives no photo a specimen, so only near-duplicates are kept together.")
     if absent:
         warn(f"{table}: {len(absent)} rows name no photo in the folder and are left out; the first is {absent[0]}.")
     return specimens

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def read_table(table: Path, columns: Sequence[str], example: str) -> Iterator[tu
             wanted = [row[header.index(column)].strip() for column in columns]
             if any("\n" in cell for cell in wanted):
                 raise LeafcamError(f"{table}, line {reader.line_num}: a cell spans lines", "Look for an unclosed quote")
+            if any(unicodedata.category(c) == "Cc" for c in "".join(wanted).replace("\t", "")):
+                raise LeafcamError(f"{table}, line {reader.line_num}: a cell holds a control character", "Type it again")
             if any(wanted) and _headings(row) != header:
                 yield reader.line_num, wanted
     except UnicodeDecodeError:
