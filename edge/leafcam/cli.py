@@ -9,11 +9,11 @@ import warnings
 from collections.abc import Sequence
 from types import ModuleType
 
-from leafcam.commands import doctor, export, field, identify
+from leafcam.commands import bench, doctor, export, field, identify
 from leafcam.errors import LeafcamError
 from leafcam.terminal import warn
 
-DEVICE_COMMANDS = {"identify": identify, "field": field, "export": export, "doctor": doctor}
+DEVICE_COMMANDS = {"identify": identify, "field": field, "export": export, "doctor": doctor, "bench": bench}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

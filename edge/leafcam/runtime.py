@@ -26,6 +26,10 @@ def interpreter_class() -> Any:
     raise LeafcamError("No TFLite runtime is installed", "Run: pip install ai-edge-litert")
 
 
+def runtime_name() -> str:
+    return str(interpreter_class().__module__.partition(".")[0])
+
+
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -59,9 +63,9 @@ class LiteNetwork:
                 interpreter = runtime(model_content=self._flatbuffer, num_threads=self._threads)
                 interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:
-            package, detail = runtime.__module__.partition(".")[0], str(error).partition("\n")[0]
+            detail = str(error).partition("\n")[0]
             raise ModelError(
-                f"{package} cannot load the network {self._name} ({detail})",
+                f"{runtime_name()} cannot load the network {self._name} ({detail})",
                 "Install the newest ai-edge-litert, or convert the model again with --runtime tflite-runtime",
             ) from None
         return interpreter

@@ -34,7 +34,9 @@ def read_table(table: Path, columns: Sequence[str], example: str) -> Iterator[tu
             if any("\n" in cell for cell in wanted):
                 raise LeafcamError(f"{table}, line {reader.line_num}: a cell spans lines", "Look for an unclosed quote")
             if any(unicodedata.category(c) == "Cc" for c in "".join(wanted).replace("\t", "")):
-                raise LeafcamError(f"{table}, line {reader.line_num}: a cell holds a control character", "Type it again")
+                raise LeafcamError(
+                    f"{table}, line {reader.line_num}: a cell holds a control character", "Type it again"
+                )
             if any(wanted) and _headings(row) != header:
                 yield reader.line_num, wanted
     except UnicodeDecodeError:

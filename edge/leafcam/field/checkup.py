@@ -15,13 +15,13 @@ from leafcam.field.place import Locator
 from leafcam.field.storage import free_megabytes, require_room
 from leafcam.identifier import Identifier
 from leafcam.photos import load_photo
-from leafcam.runtime import core_count, interpreter_class
+from leafcam.runtime import core_count, runtime_name
 
 GPS_WAIT_SECONDS = 5
 
 
 def check_runtime() -> str:
-    return f"{interpreter_class().__module__.partition('.')[0]}, {core_count()} cores"
+    return f"{runtime_name()}, {core_count()} cores"
 
 
 def check_bundle(bundle: Path | None, threads: int | None) -> str:
