@@ -11,11 +11,11 @@ from leafcam.arrays import Floats
 
 # The newest version that it loads of each operator that our networks use. A test asks the real one.
 OPERATOR_VERSIONS = {
-    **dict.fromkeys(("LOG", "RESHAPE", "SQRT"), 1),
-    **dict.fromkeys(("DIV", "GELU", "GREATER", "RSQRT", "SELECT_V2", "SQUARED_DIFFERENCE", "SUM"), 2),
+    "RESHAPE": 1,
+    **dict.fromkeys(("DIV", "GELU", "RSQRT", "SQUARED_DIFFERENCE", "SUM"), 2),
     **dict.fromkeys(("AVERAGE_POOL_2D", "MAX_POOL_2D", "MEAN", "QUANTIZE", "REDUCE_MAX", "RELU", "SOFTMAX"), 3),
-    **{"TOPK_V2": 3, "BATCH_MATMUL": 4, "CONCATENATION": 4, "PAD": 4, "ADD": 5, "DEQUANTIZE": 5, "SUB": 5},
-    **{"GATHER": 6, "TRANSPOSE": 6, "CONV_2D": 7, "DEPTHWISE_CONV_2D": 7, "MUL": 7, "STRIDED_SLICE": 8},
+    **{"BATCH_MATMUL": 4, "CONCATENATION": 4, "PAD": 4, "ADD": 5, "DEQUANTIZE": 5, "SUB": 5},
+    **{"TRANSPOSE": 6, "CONV_2D": 7, "DEPTHWISE_CONV_2D": 7, "MUL": 7, "STRIDED_SLICE": 8},
     "FULLY_CONNECTED": 10,
 }
 OPERATOR_NAMES = {code: name for name, code in vars(schema.BuiltinOperator).items() if name.isupper()}

@@ -6,13 +6,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from helpers import SHARED, leaf, needs_shared, run
+from helpers import SHARED, needs_shared, run
 from leafcam import LeafcamError
 from leafcam.known_answer import cosine
 from leafcam_train.backbones import BACKBONES, DINOV2, MOBILENET
 from leafcam_train.commands import RECIPE_NAMES
-from leafcam_train.networks import dinov2
-from leafcam_train.networks.running import KerasNetwork
 from leafcam_train.recipes import RECIPES
 
 
@@ -35,19 +33,9 @@ def test_a_cnn_matches_its_publishers_code(name):
 
 @needs_shared
 def test_dinov2_matches_its_publishers_code():
-    network = KerasNetwork(dinov2.build(load_file(DINOV2.weights_file(None)), 224, merges={}))
+    network = DINOV2.load()
     ours = np.concatenate([network.features(pattern(224))[:384], network.cells(pattern(224)).values.mean(axis=(0, 1))])
     assert cosine(ours, published(DINOV2)) > 0.9999
-
-
-def test_merging_patches_keeps_the_features_and_the_heat_maps_average():
-    view = np.asarray(leaf(3).resize((224, 224)))
-    merged = KerasNetwork(dinov2.build(weights := load_file(DINOV2.weights_file(None)), 224))
-    whole = KerasNetwork(dinov2.build(weights, 224, merges={}))
-    features, (values, attention) = merged.features(view), merged.cells(view)
-    assert 0.95 < cosine(features, whole.features(view)) < 0.9999
-    assert attention.shape == (16, 16) and attention.sum() == pytest.approx(1, abs=1e-3)
-    assert cosine(np.einsum("ij,ijk->k", attention, values), features[-384:]) > 0.98
 
 
 def test_weights_come_from_a_folder_and_must_be_the_real_ones(tmp_path):

@@ -1,7 +1,6 @@
 """DINOv2-small, from Meta's weights."""
 
 import math
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import keras
@@ -10,45 +9,37 @@ from keras import ops
 
 from leafcam.arrays import Floats
 from leafcam_train.networks.layers import Tensor, Weights, apply, convolve, normalised_input
-from leafcam_train.networks.merging import Merger, merge
 
 PATCH = 14
 WIDTH = 384
 HEADS = 6
 LAYERS = 12
-# The patches left after these layers' attention. Merging any earlier changes the features far more.
-MERGES = {5: 176, 7: 112, 9: 56}
 
 
 class Encoding(NamedTuple):
     tokens: Tensor  # the class token, then the patches, after the last norm
     earlier_class_token: Tensor  # one layer before the end
     attention: Tensor  # of the class token to each patch, in the last layer
-    merger: Merger | None
 
 
-def build(weights: Weights, size: int, merges: Mapping[int, int] = MERGES) -> keras.Model:
+def build(weights: Weights, size: int) -> keras.Model:
     grid = size // PATCH
     pixels, x = normalised_input(size)
-    tokens, earlier_class_token, attention, merger = encode(weights, x, merges)
+    tokens, earlier_class_token, attention = encode(weights, x)
     patches = tokens[:, 1:]
     # The class token looks at the leaf, so this average leaves out most of the background.
     attended = ops.sum(patches * ops.expand_dims(attention, -1), axis=1)
-    features = ops.concatenate([tokens[:, 0], earlier_class_token, ops.max(patches, axis=1), attended], -1)
-    if merger:
-        patches = ops.matmul(ops.transpose(merger.members, (0, 2, 1)), patches)
-        attention = ops.matmul(ops.expand_dims(attention, 1) / merger.sizes, merger.members)
     outputs = {
-        "features": features,
+        "features": ops.concatenate([tokens[:, 0], earlier_class_token, ops.max(patches, axis=1), attended], -1),
         "cells": ops.reshape(patches, (-1, grid, grid, WIDTH)),
         "attention": ops.reshape(attention, (-1, grid, grid)),
     }
     return keras.Model(pixels, outputs)
 
 
-def encode(weights: Weights, image: Tensor, merges: Mapping[int, int]) -> Encoding:
+def encode(weights: Weights, image: Tensor) -> Encoding:
     grid = image.shape[1] // PATCH
-    merger = None
+    count = grid * grid + 1
 
     def norm(x: Tensor, name: str) -> Tensor:
         centred = x - ops.mean(x, axis=-1, keepdims=True)
@@ -60,31 +51,25 @@ def encode(weights: Weights, image: Tensor, merges: Mapping[int, int]) -> Encodi
         return apply(keras.layers.Dense(len(bias)), x, kernel, bias)
 
     def by_head(x: Tensor, order: tuple[int, ...] = (0, 2, 1, 3)) -> Tensor:
-        return ops.transpose(ops.reshape(x, (-1, x.shape[1], HEADS, WIDTH // HEADS)), order)
+        return ops.transpose(ops.reshape(x, (-1, count, HEADS, WIDTH // HEADS)), order)
 
     patching = "embeddings.patch_embeddings.projection"
     x = convolve(image, weights[f"{patching}.weight"], weights[f"{patching}.bias"], stride=PATCH, pad=False)
-    x = ops.pad(ops.reshape(x, (-1, grid * grid, WIDTH)), ((0, 0), (1, 0), (0, 0))) + _positions(weights, grid)
-    for index in range(LAYERS):
-        name = f"encoder.layer.{index}"
+    x = ops.pad(ops.reshape(x, (-1, count - 1, WIDTH)), ((0, 0), (1, 0), (0, 0))) + _positions(weights, grid)
+    for name in (f"encoder.layer.{index}" for index in range(LAYERS)):
         earlier_class_token = x[:, 0]
         y = norm(x, f"{name}.norm1")
         query = by_head(dense(y, f"{name}.attention.attention.query", (WIDTH // HEADS) ** -0.5))
-        keys = dense(y, f"{name}.attention.attention.key")
-        scores = ops.matmul(query, by_head(keys, (0, 2, 3, 1)))
-        if merger:
-            scores = scores + ops.expand_dims(ops.pad(ops.log(merger.sizes), ((0, 0), (0, 0), (1, 0))), 1)
-        attention = ops.softmax(scores)
-        to_patches = ops.sum(attention[:, :, 0, 1:], axis=1)
+        key = by_head(dense(y, f"{name}.attention.attention.key"), (0, 2, 3, 1))
+        attention = ops.softmax(ops.matmul(query, key))
         y = ops.matmul(attention, by_head(dense(y, f"{name}.attention.attention.value")))
-        y = ops.reshape(ops.transpose(y, (0, 2, 1, 3)), (-1, x.shape[1], WIDTH))
+        y = ops.reshape(ops.transpose(y, (0, 2, 1, 3)), (-1, count, WIDTH))
         x = x + dense(y, f"{name}.attention.output.dense", weights[f"{name}.layer_scale1.lambda1"])
-        if index in merges:
-            x, merger = merge(x, keys, to_patches, merges[index], merger)
         y = ops.gelu(dense(norm(x, f"{name}.norm2"), f"{name}.mlp.fc1"), approximate=False)
         x = x + dense(y, f"{name}.mlp.fc2", weights[f"{name}.layer_scale2.lambda1"])
+    to_patches = ops.sum(attention[:, :, 0, 1:], axis=1)
     to_patches = to_patches / ops.sum(to_patches, axis=1, keepdims=True)
-    return Encoding(norm(x, "layernorm"), norm(earlier_class_token, "layernorm"), to_patches, merger)
+    return Encoding(norm(x, "layernorm"), norm(earlier_class_token, "layernorm"), to_patches)
 
 
 def _positions(weights: Weights, grid: int) -> Floats:
