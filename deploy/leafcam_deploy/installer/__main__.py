@@ -16,6 +16,7 @@ from .system import InstallError, link, run, write
 UNIT = "leafcam-install.service"
 CURRENT = HOME / "current"  # moves only once a release has answered
 LOG = BOOT / "leafcam-install.log"
+HOTSPOT_READY = "hotspot-ready"
 MAX_LOG_BYTES = 100_000
 
 
@@ -41,9 +42,8 @@ def install(payload: Path) -> None:
     if CURRENT.resolve() == release:
         if str(release) not in (UNITS / service.UNIT).read_text():  # An update was cut short, then withdrawn.
             service.start(release)
+        _try_hotspot(payload, release)
         return
-    if LOG.stat().st_size > MAX_LOG_BYTES:
-        os.truncate(LOG, 0)
     log(f"Installing release {release.name}. (A Pi with no clock has the wrong date.)")
     service.create_user()
     try:
@@ -53,10 +53,7 @@ def install(payload: Path) -> None:
             service.start(CURRENT.resolve())
         shutil.rmtree(release, ignore_errors=True)
         raise
-    try:
-        set_up_hotspot(json.loads((payload / KEYS).read_bytes()))
-    except InstallError as error:
-        log(f"WARNING: The hotspot may not be up: {error}")
+    _try_hotspot(payload, release)
     link(CURRENT, release)
     for path in HOME.iterdir():
         if path not in (release, CURRENT):
@@ -80,9 +77,22 @@ def _try_release(payload: Path, release: Path) -> str:
     return model
 
 
+def _try_hotspot(payload: Path, release: Path) -> None:
+    """At every boot until it works: without it nobody can reach the device."""
+    if (release / HOTSPOT_READY).exists():
+        return
+    try:
+        set_up_hotspot(json.loads((payload / KEYS).read_bytes()))
+        write(release / HOTSPOT_READY, "")
+    except (InstallError, OSError) as error:
+        log(f"WARNING: The hotspot may not be up, and the next boot will try again: {error}")
+
+
 def main(step: str = "now") -> int:
     os.umask(0o022)
     try:
+        if LOG.stat().st_size > MAX_LOG_BYTES:
+            os.truncate(LOG, 0)
         if step == "install":
             install(BOOT / FOLDER)
         else:

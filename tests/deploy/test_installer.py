@@ -1,0 +1,48 @@
+"""The order of the installer's steps. `make test-boot` runs the steps themselves."""
+
+import os
+from unittest import mock
+
+import pytest
+
+from leafcam_deploy.installer import __main__ as installer
+from leafcam_deploy.installer.system import InstallError
+
+
+@pytest.fixture
+def pi(tmp_path, monkeypatch):
+    """An installer whose paths are under tmp_path, and whose commands only take notes."""
+    steps = mock.Mock()
+    steps.service.UNIT = "unit"
+    steps.service.start.side_effect = lambda release: (tmp_path / "unit").write_text(str(release))
+    steps.unpack.side_effect = lambda _, release: release.mkdir(parents=True)
+    for name in ("service", "run", "unpack", "set_up_hotspot"):
+        monkeypatch.setattr(installer, name, getattr(steps, name))
+    for name, path in {"HOME": "opt", "CURRENT": "opt/current", "UNITS": "."}.items():
+        monkeypatch.setattr(installer, name, tmp_path.resolve() / path)
+    monkeypatch.setattr(os, "sync", lambda: None)
+    (tmp_path / "keys.json").write_text("{}")
+
+    def boot(version):
+        (tmp_path / "payload.json").write_text(f'{{"version": {version}}}')
+        installer.install(tmp_path)
+
+    steps.boot = boot
+    return steps
+
+
+def test_the_hotspot_is_tried_at_each_boot_until_it_works(pi):
+    pi.set_up_hotspot.side_effect = [InstallError("NetworkManager is not running"), None]
+    for _ in range(3):
+        pi.boot(1)
+    assert (pi.unpack.call_count, pi.set_up_hotspot.call_count) == (1, 2)
+
+
+def test_an_update_that_does_not_start_gives_way_to_the_old_release(pi):
+    pi.boot(1)
+    old = installer.CURRENT.resolve()
+    pi.service.start.side_effect = [InstallError("It crashed"), None]
+    with pytest.raises(InstallError):
+        pi.boot(2)
+    assert pi.service.start.call_args.args == (old,)
+    assert set(installer.HOME.iterdir()) == {installer.CURRENT, old}
