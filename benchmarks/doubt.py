@@ -81,7 +81,7 @@ def main() -> None:
     parser.add_argument("photos", type=Path)
     options = parser.parse_args()
     identifier, photos = Identifier(options.bundle), read_dataset([options.photos]).photos
-    some = photos[:: len(photos) // 250 + 1]
+    some = photos[:: len(photos) // 60 + 1]
     heading = ["", "Answers", "Plant", "Full label", "Named", "Named right", "Calibration", "Refused as"]
     print(table([heading, *together(identifier, photos), *spoilt(identifier, some)]))
     print(hidden(identifier, some))

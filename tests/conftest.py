@@ -106,7 +106,9 @@ def paper(tmp_path_factory, private_cache, short_searches):
         # The same networks on fewer pixels, and a shorter schooling, take a tenth of the time.
         patch.setitem(BACKBONES, "inception", inception)
         patch.setitem(BACKBONES, "vgg", vgg)
-        patch.setitem(RECIPES, "paper", replace(RECIPES["paper"], plant_backbone=inception, kind_backbone=vgg))
+        search = replace(RECIPES["paper"].search, choices={"shrinkage": (0.3,)})  # with and without the LDA step
+        recipe = replace(RECIPES["paper"], plant_backbone=inception, kind_backbone=vgg, search=search)
+        patch.setitem(RECIPES, "paper", recipe)
         patch.setattr("leafcam_train.networks.deep_cnn.MAX_EPOCHS", 8)
         patch.setattr("leafcam_train.training.RANGE_PHOTOS", 16)
         trained = leafcam("train", photos, "-o", model, "--recipe", "paper")

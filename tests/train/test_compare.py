@@ -7,7 +7,7 @@ from leafcam_train.comparison import flip_labels
 from leafcam_train.corpus import Task
 
 CLASSIFIERS = ["XGBoost", "SVM", "Random forest", "WUT-RF"]
-ABLATIONS = [f"WUT-RF without {step}" for step in ("tuning", "photo weights", "tree weights")]
+ABLATIONS = [f"WUT-RF without {step}" for step in ("tuning", "the LDA step", "photo weights", "tree weights")]
 
 
 def test_every_classifier_is_scored_on_the_same_unseen_photos(lite, tmp_path):

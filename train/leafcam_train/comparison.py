@@ -31,7 +31,7 @@ def split_off_test(corpus: Corpus) -> tuple[list[LabelledPhoto], list[LabelledPh
 
 
 def unseen_by(corpus: Corpus, photos: Sequence[LabelledPhoto]) -> list[LabelledPhoto]:
-    points = corpus.gallery.locate(corpus.plant_features.of(photos)[:, 0])
+    points = corpus.gallery.locate(corpus.plant_features.of(photos, 1)[:, 0])
     seen = {at for at, _ in copies_in(corpus.gallery, points, np.array([photo.survey.fingerprint for photo in photos]))}
     return [photo for at, photo in enumerate(photos) if at not in seen]
 
@@ -90,6 +90,7 @@ def _guesses(corpus: Corpus, lesson: Lesson, test: Floats) -> Iterator[tuple[str
     # Each ablation keeps the tuned settings, so that it differs from the whole in one step alone.
     for name, settings, changes in (
         ("WUT-RF without tuning", search.first, {}),
+        ("WUT-RF without the LDA step", replace(full.settings_, shrinkage=None), {}),
         ("WUT-RF without photo weights", full.settings_, {"weigh_photos": False}),
         ("WUT-RF without tree weights", full.settings_, {"weigh_trees": False}),
     ):

@@ -27,7 +27,7 @@ VIEWS = 4
 class FeatureSource(Protocol):
     name: str
 
-    def of(self, photos: Sequence[LabelledPhoto]) -> Floats:
+    def of(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> Floats:
         """An array of photos x views x features. The first view is the unaltered one."""
 
 
@@ -39,28 +39,31 @@ class BackboneFeatures:
         self._cache = Cache(f"{backbone.name}-{backbone.sha256[:12]}-{backbone.size}px-{VIEWS}views")
         self._loaded: dict[str, Floats] = {}
 
-    def of(self, photos: Sequence[LabelledPhoto]) -> Floats:
-        wanted = [photo for photo in photos if photo.digest not in self._loaded]
+    def of(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> Floats:
+        def lacking() -> list[LabelledPhoto]:
+            return [photo for photo in photos if len(self._loaded.get(photo.digest, ())) < views]
+
+        wanted = lacking()
         for photo in wanted:
             if (cached := self._cache.get(photo.digest)) is not None:
                 self._loaded[photo.digest] = cached
-        missing = [photo for photo in wanted if photo.digest not in self._loaded]
+        missing = lacking()
         if wanted:
             warn(f"{self._backbone.hub_id}: {len(wanted) - len(missing)} photos cached, {len(missing)} to compute")
         if missing:
-            self._compute(missing)
-        return np.array([self._loaded[photo.digest] for photo in photos])
+            self._compute(missing, views)
+        return np.array([self._loaded[photo.digest][:views] for photo in photos])
 
     @cached_property
     def _network(self) -> "KerasNetwork":
         return self._backbone.load(self._weights_folder)
 
-    def _compute(self, photos: Sequence[LabelledPhoto]) -> None:
+    def _compute(self, photos: Sequence[LabelledPhoto], views: int) -> None:
         network = self._network
 
         def compute(photo: LabelledPhoto) -> None:
             # One photo a batch, so that its features cannot depend on which others were missing.
-            features = network.features_of_all(photo_views(photo, network.size, VIEWS))
+            features = network.features_of_all(photo_views(photo, network.size, views))
             self._cache.put(photo.digest, features)
             self._loaded[photo.digest] = features
 

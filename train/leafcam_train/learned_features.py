@@ -48,8 +48,8 @@ class DeepCnnFeatures:
         model.set_weights(self.weights)
         self._network = KerasNetwork(model)
 
-    def of(self, photos: Sequence[LabelledPhoto]) -> Floats:
-        return np.array([self._network.features_of_all(self._views(photo)[:VIEWS]) for photo in photos])
+    def of(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> Floats:
+        return np.array([self._network.features_of_all(self._views(photo)[:views]) for photo in photos])
 
     def _views(self, photo: LabelledPhoto) -> Pixels:
         cache = Cache(f"views-{self._size}px-{TRAINING_VIEWS}")

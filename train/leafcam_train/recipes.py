@@ -26,12 +26,14 @@ DISCRIMINANT_SEARCH = Search(
     },
     draws=9,
 )
+# It starts from the paper's plain forest. The LDA step is ours, and is used only where it wins the search.
 PAPER_SEARCH = Search(
     Settings(),
     {
-        "components": (32, 64, 96, 128),
-        "max_features": (0.05, 0.1, 0.2),
-        "min_samples_leaf": (1, 2, 4, 8),
+        "components": (96, 128, 192),
+        "shrinkage": (None, 0.3),
+        "max_features": (0.1, 0.2, 0.3),
+        "min_samples_leaf": (1, 2, 4),
         "max_leaves": (150, 200, 300),
     },
     draws=9,

@@ -35,7 +35,7 @@ class Lesson:
 
     def features_of(self, photos: Sequence[LabelledPhoto]) -> Floats:
         """The unaltered views of any photos."""
-        return np.concatenate([source.of(photos)[:, 0] for source in self.sources], axis=1)
+        return np.concatenate([source.of(photos, 1)[:, 0] for source in self.sources], axis=1)
 
 
 def prepare_lesson(corpus: Corpus, task: Task) -> Lesson:
