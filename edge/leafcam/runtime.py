@@ -34,14 +34,18 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def thread_count(wanted: int | None) -> int:
+    if wanted is not None and wanted < 1:
+        raise LeafcamError(f"Cannot run on {wanted} threads", "Ask for 1 or more")
+    return min(wanted or core_count(), core_count())
+
+
 class LiteNetwork:
     def __init__(self, name: str, size: int, flatbuffer: bytes, threads: int | None = None) -> None:
-        if threads is not None and threads < 1:
-            raise LeafcamError(f"Cannot run on {threads} threads", "Ask for 1 or more")
         self.size = size
         self._name = name
         self._flatbuffer = flatbuffer
-        self._threads = min(threads or core_count(), core_count())
+        self._threads = thread_count(threads)
         self._lock = threading.Lock()
 
     def features(self, view: Pixels) -> Floats:

@@ -2,10 +2,13 @@
 
 import os
 import sys
+import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+
+_STDERR = threading.RLock()  # A warning must not be written while another thread has hidden stderr.
 
 
 def printable(text: str) -> str:
@@ -14,7 +17,8 @@ def printable(text: str) -> str:
 
 
 def warn(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    with _STDERR:
+        print(printable(text), file=sys.stderr)
 
 
 def label_text(label: Sequence[str]) -> str:
@@ -39,16 +43,16 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 @contextmanager
 def native_logs_hidden() -> Iterator[None]:
     """Hide what native libraries write straight to stderr; no setting silences their banners."""
-    sys.stderr.flush()
-    kept = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
+    with _STDERR, Path(os.devnull).open("wb") as nowhere:
         sys.stderr.flush()
-        os.dup2(kept, 2)
-        os.close(kept)
+        kept = os.dup(2)
+        try:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+        finally:
+            sys.stderr.flush()
+            os.dup2(kept, 2)
+            os.close(kept)
 
 
 def percent(probability: float) -> str:

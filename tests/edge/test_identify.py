@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -119,3 +121,25 @@ def test_heat_maps_of_photos_with_one_name_are_both_kept(lite, tmp_path):
     maps = {path for line in lines for path in line["heat_maps"]}
     assert len(maps) == 12
     assert {Image.open(path).size for path in maps} == {(256, 256)}
+
+
+def test_many_photos_get_the_answers_of_one_by_one_in_order(lite, identifier, tmp_path):
+    photos = sorted(lite.test.rglob("*.jpg"))
+    results = list(identifier.identify_each([*photos[:5], tmp_path / "absent.jpg", *photos[5:]]))
+    assert results.pop(5).cause == "There is no such file"
+    assert results == [identifier.identify(photo) for photo in photos]
+
+
+def test_a_reader_that_stops_early_stops_the_work(identifier):
+    opened = []
+
+    class Counted(os.PathLike):
+        def __fspath__(self):
+            opened.append(self)
+            time.sleep(0.01)
+            return "absent.jpg"
+
+    results = identifier.identify_each([Counted()] * 2000)
+    next(results)
+    results.close()
+    assert len(opened) < 2000

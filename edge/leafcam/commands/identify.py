@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from leafcam.errors import LeafcamError, PhotoError
 from leafcam.folders import expand
 from leafcam.identifier import Identifier
 from leafcam.terminal import label_text, percent, printable, row_text, warn, width_of
+
+Results = Iterator[tuple[list[str], Answer | PhotoError]]
 
 HEADINGS = ("Photo", "Status", "Answer", "Best guesses")
 
@@ -32,19 +35,29 @@ def run(options: argparse.Namespace) -> int:
         raise LeafcamError(f"There are no photos in {', '.join(options.photos)}", "Check the path")
     output = JsonLines(identifier.model.id) if options.json else Table(paths, identifier)
     status = 0
-    for batch in [paths] if options.together else ([path] for path in paths):
-        sightings = {}
-        for path in batch:
-            try:
-                sightings[path] = identifier.look(path)
-            except PhotoError as error:
-                output.error(path, error)
-                status = 1
-        if sightings:
-            answer = identifier.answer(list(sightings.values()))
-            maps = [_save_heat_map(identifier, path, answer, options.why) for path in sightings if options.why]
-            output.answer(list(sightings), answer, maps)
+    for photos, result in (_together if options.together else _apart)(identifier, paths):
+        if isinstance(result, PhotoError):
+            output.error(photos[0], result)
+            status = 1
+        else:
+            maps = [_save_heat_map(identifier, path, result, options.why) for path in photos if options.why]
+            output.answer(photos, result, maps)
     return status
+
+
+def _apart(identifier: Identifier, paths: list[str]) -> Results:
+    return zip(([path] for path in paths), identifier.identify_each(paths), strict=True)
+
+
+def _together(identifier: Identifier, paths: list[str]) -> Results:
+    sightings = {}
+    for path in paths:
+        try:
+            sightings[path] = identifier.look(path)
+        except PhotoError as error:
+            yield [path], error
+    if sightings:
+        yield list(sightings), identifier.answer(list(sightings.values()))
 
 
 def _save_heat_map(identifier: Identifier, photo: str, answer: Answer, folder: Path) -> str:
