@@ -1,0 +1,131 @@
+"""Time the recipes against each other and against their peers, in one run.
+
+python benchmarks/speed.py PAPER_MODEL paper.leafcam field.leafcam lite.leafcam PHOTO FOLDER
+"""
+
+import argparse
+import math
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from ai_edge_litert import schema_py_generated as schema
+from onnx_dinov2 import OnnxDinov2, export
+from stock import megabytes_to_load, stock_classifier
+
+from leafcam import Identifier
+from leafcam.bundle import read_bundle
+from leafcam.classifier import Classifier
+from leafcam.folders import files_under
+from leafcam.known_answer import cosine
+from leafcam.model import Stage
+from leafcam.terminal import table
+from leafcam_train.model_folder import load_model
+
+RECIPES = ("paper", "field", "lite")
+OPERATORS = schema.BuiltinOperator
+
+
+def race(runners: Mapping[str, Callable[[], object]], rounds: int = 30) -> dict[str, float]:
+    """Median milliseconds. The runners take turns, so that a noisy machine slows them alike."""
+    times: dict[str, list[float]] = {name: [] for name in runners}
+    for _ in range(rounds):
+        for name, runner in runners.items():
+            runner()  # The last runner has emptied the processor's caches.
+            start = time.perf_counter()
+            runner()
+            times[name].append(1000 * (time.perf_counter() - start))
+    return {name: median(each) for name, each in times.items()}
+
+
+def show(title: str, values: Mapping[str, float], against: str) -> None:
+    rows = [(name, f"{value:.2f}", f"{values[against] / value:.2f}") for name, value in values.items()]
+    print(table([(title, "", f"{against} / this"), *rows]), end="\n\n")
+
+
+def multiply_adds(flatbuffer: bytes) -> int:
+    model = schema.ModelT.InitFromPackedBuf(flatbuffer, 0)
+    graph, total = model.subgraphs[0], 0
+    for operator in graph.operators:
+        shapes = [
+            graph.tensors[index].shape.tolist()
+            for index in (operator.outputs[0], *operator.inputs[:2])
+            if graph.tensors[index].shape is not None
+        ]
+        match model.operatorCodes[operator.opcodeIndex].builtinCode:
+            case OPERATORS.CONV_2D | OPERATORS.FULLY_CONNECTED:
+                total += math.prod(shapes[0]) * math.prod(shapes[2][1:])
+            case OPERATORS.DEPTHWISE_CONV_2D:
+                total += math.prod(shapes[0]) * math.prod(shapes[2][1:3])
+            case OPERATORS.BATCH_MATMUL:
+                total += math.prod(shapes[0]) * shapes[1][-1]
+    return total
+
+
+def stages_for(classifier: Classifier, photo: Path) -> list[Stage]:
+    plant = classifier.identify(photo).best[0]
+    if plant not in classifier.model.kind_stages:
+        raise SystemExit(f"Model {classifier.model.id} takes {photo} for {plant}, with no stage 2. Give another photo.")
+    return [classifier.model.plant_stage, classifier.model.kind_stages[plant]]
+
+
+def voting(classifier: Classifier, photo: Path) -> Callable[[], object]:
+    sighting = classifier.look(photo)
+    work = [(stage.forest, stage.project(sighting.features_for(stage))) for stage in stages_for(classifier, photo)]
+    return lambda: [forest.votes(point) for forest, point in work]
+
+
+def against_onnx(bundle: Path, photo: Path, folder: Path) -> None:
+    paths = export(folder)
+    for threads in (1, 2):
+        identifier = Identifier(bundle, threads)
+        network = identifier.networks["dinov2"]
+        view = identifier.look(photo).view(network.size)
+        runners = {"leafcam": partial(network.features, view)}
+        for scheme, path in paths.items():
+            peer = OnnxDinov2(path, threads)
+            token = peer.class_token(view)
+            name = f"ONNX Runtime {scheme} (cosine {cosine(token, network.features(view)[: len(token)]):.3f})"
+            runners[name] = partial(peer.class_token, view)
+        show(f"DINOv2 on {threads} threads, ms", race(runners), "leafcam")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("paper_model", *RECIPES, "photo", "folder"):
+        parser.add_argument(name, type=Path)
+    options = parser.parse_args()
+    bundles, photo = {name: getattr(options, name) for name in RECIPES}, options.photo
+    classifiers = {"stock": stock_classifier(load_model(options.paper_model), 1)}
+    classifiers |= {name: Identifier(path, 1) for name, path in bundles.items()}
+    for classifier in classifiers.values():
+        stages_for(classifier, photo)
+    show("One photo, ms", race({name: partial(each.identify, photo) for name, each in classifiers.items()}), "paper")
+    work = {
+        name: sum(multiply_adds(each.flatbuffer) for each in read_bundle(path).networks.values()) / 1e9
+        for name, path in bundles.items()
+    }
+    show("Billions of multiply-adds", work, "paper")
+
+    same_trees = {name: classifiers[name] for name in ("stock", "paper")}
+    show("Both forests, ms", race({name: voting(each, photo) for name, each in same_trees.items()}, 200), "stock")
+    with tempfile.TemporaryDirectory() as scratch:
+        peaks = {name: megabytes_to_load(each.model.stages, Path(scratch, name)) for name, each in same_trees.items()}
+        show("Loading the forests, MB at peak", peaks, "stock")
+        against_onnx(bundles["field"], photo, Path(scratch))
+
+    photos = list(files_under(str(options.folder)))
+
+    def whole_folder(identifier: Identifier) -> object:
+        return list(identifier.identify_each(photos))
+
+    for name in ("field", "lite"):
+        runners = {f"{n} threads": partial(whole_folder, Identifier(bundles[name], n)) for n in (1, 2)}
+        show(f"{len(photos)} photos, {name}, ms", race(runners, 1), "1 threads")
+
+
+if __name__ == "__main__":
+    main()

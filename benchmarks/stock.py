@@ -1,0 +1,80 @@
+"""The stock way to deploy a model: float TFLite networks, and m2cgen's export of each whole forest."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import m2cgen
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from leafcam.arrays import Floats
+from leafcam.classifier import Classifier
+from leafcam.forest import TranspiledForest
+from leafcam.model import Stage
+from leafcam.runtime import LiteNetwork
+from leafcam_convert.quantize import quantize
+from leafcam_train.model_folder import Trained
+from leafcam_train.weighted_forest import WeightedForest
+
+LOAD = """
+import pathlib, sys, numpy
+from leafcam.forest import TranspiledForest
+
+def kilobytes(field):
+    return int(pathlib.Path("/proc/self/status").read_text().split(field)[1].split()[0])
+
+pathlib.Path("/proc/self/clear_refs").write_text("5")
+before, kept = kilobytes("VmRSS:"), []
+for path in pathlib.Path(sys.argv[1]).glob("*.py"):
+    if path.with_suffix(".npy").exists():
+        kept.append(TranspiledForest(path.read_text(), numpy.load(path.with_suffix(".npy"))))
+        kept[-1].votes(numpy.zeros(1000))
+    else:
+        kept.append(compile(path.read_text(), "forest", "exec"))
+print(kilobytes("VmHWM:") - before)
+"""
+
+
+class StockForest:
+    """The same trees, with equal votes: m2cgen knows no tree weights."""
+
+    def __init__(self, forest: WeightedForest) -> None:
+        plain = RandomForestClassifier(len(forest.estimators_))
+        plain.estimators_, plain.n_classes_ = forest.estimators_, len(forest.classes_)
+        assert isinstance(plain.estimators_[0], DecisionTreeClassifier)
+        self.source: str = m2cgen.export_to_python(plain)
+        self._module: dict[str, Any] = {}
+        exec(self.source, self._module)
+
+    def votes(self, point: Floats) -> Floats:
+        return np.array(self._module["score"](point.tolist()))
+
+
+def stock_classifier(trained: Trained, threads: int) -> Classifier:
+    def exported(stage: Stage) -> Stage:
+        assert isinstance(stage.forest, WeightedForest)
+        return replace(stage, forest=StockForest(stage.forest))
+
+    kinds = {plant: exported(stage) for plant, stage in trained.model.kind_stages.items()}
+    networks = {
+        name: LiteNetwork(name, network.size, quantize(network, "float32", []), threads)
+        for name, network in trained.load_networks().items()
+    }
+    return Classifier(
+        replace(trained.model, plant_stage=exported(trained.model.plant_stage), kind_stages=kinds), networks
+    )
+
+
+def megabytes_to_load(stages: list[Stage], folder: Path) -> float:
+    """By how much loading the forests raises a new process's peak memory, on Linux."""
+    folder.mkdir()
+    for index, forest in enumerate(stage.forest for stage in stages):
+        assert isinstance(forest, StockForest | TranspiledForest)
+        (folder / f"{index}.py").write_text(forest.source)
+        if isinstance(forest, TranspiledForest):
+            np.save(folder / f"{index}.npy", forest.shares)
+    return int(subprocess.check_output([sys.executable, "-c", LOAD, folder])) * 1024 / 1e6
