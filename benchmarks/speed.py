@@ -4,7 +4,6 @@ python benchmarks/speed.py PAPER_MODEL paper.leafcam field.leafcam lite.leafcam 
 """
 
 import argparse
-import math
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -50,18 +49,14 @@ def multiply_adds(flatbuffer: bytes) -> int:
     model = schema.ModelT.InitFromPackedBuf(flatbuffer, 0)
     graph, total = model.subgraphs[0], 0
     for operator in graph.operators:
-        shapes = [
-            graph.tensors[index].shape.tolist()
-            for index in (operator.outputs[0], *operator.inputs[:2])
-            if graph.tensors[index].shape is not None
-        ]
+        output, *inputs = (graph.tensors[index].shape for index in (operator.outputs[0], *operator.inputs))
         match model.operatorCodes[operator.opcodeIndex].builtinCode:
             case OPERATORS.CONV_2D | OPERATORS.FULLY_CONNECTED:
-                total += math.prod(shapes[0]) * math.prod(shapes[2][1:])
+                total += output.prod() * inputs[1][1:].prod()
             case OPERATORS.DEPTHWISE_CONV_2D:
-                total += math.prod(shapes[0]) * math.prod(shapes[2][1:3])
+                total += output.prod() * inputs[1][1:3].prod()
             case OPERATORS.BATCH_MATMUL:
-                total += math.prod(shapes[0]) * shapes[1][-1]
+                total += output.prod() * inputs[0][-1]
     return total
 
 

@@ -79,3 +79,9 @@ def answers(right, wrong, confidence=0.9):
 def test_a_loss_fails_only_past_a_point_and_past_chance(after, fails):
     comparison = compare_answers(answers(len(after), 0), after, [("a",)] * len(after))
     assert bool(comparison.failure) == fails
+
+
+def test_every_operator_of_the_default_network_runs_inside_xnnpack(demo):
+    interpreter = Identifier(demo.bundle).networks["dinov2"].interpreter
+    (delegate,) = (each for each in interpreter._get_ops_details() if each["op_name"] == "DELEGATE")
+    assert set(delegate["outputs"]) == {each["index"] for each in interpreter.get_output_details()}
