@@ -37,11 +37,14 @@ class Dataset:
     conflicts: list[tuple[Path, Path]] = field(default_factory=list)  # one file under two labels
 
 
-def read_dataset(roots: Sequence[Path]) -> Dataset:
-    """Every distinct, readable photo, by label and then in the order that their names suggest they were taken."""
+def read_dataset(roots: Sequence[Path], named_by_file: bool = False) -> Dataset:
+    """Every distinct, readable photo, by label and then in the order that their names suggest they were taken.
+
+    With `named_by_file`, a photo that is in no plant's folder takes its label from its own name.
+    """
     dataset = Dataset()
     by_digest: dict[str, LabelledPhoto] = {}
-    for path, name, label, specimen in progress(list(_labelled_files(roots, dataset)), "Reading photos"):
+    for path, name, label, specimen in progress(list(_labelled_files(roots, dataset, named_by_file)), "Reading photos"):
         try:
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -92,7 +95,9 @@ def _shot_order(name: str) -> str:
     return re.sub("[0-9]+", lambda number: number[0].zfill(20), plain_spelling(name))
 
 
-def _labelled_files(roots: Sequence[Path], dataset: Dataset) -> Iterator[tuple[Path, str, Label, str | None]]:
+def _labelled_files(
+    roots: Sequence[Path], dataset: Dataset, named_by_file: bool
+) -> Iterator[tuple[Path, str, Label, str | None]]:
     spellings: dict[Label, Label] = {}
     for root in roots:
         if not root.is_dir():
@@ -101,7 +106,7 @@ def _labelled_files(roots: Sequence[Path], dataset: Dataset) -> Iterator[tuple[P
         tables = [path for path in root.iterdir() if path.name.lower() == GROUPS_FILE]
         specimens = read_specimens(tables[0], names) if tables else {}
         for name in names:
-            if len(name.parts) == 1:
+            if len(name.parts) == 1 and not named_by_file:
                 dataset.skipped.append((root / name, "It is in no plant's folder. Move it into one."))
                 continue
             label = _first_spelling(_label_of(root, name), spellings)
@@ -109,7 +114,7 @@ def _labelled_files(roots: Sequence[Path], dataset: Dataset) -> Iterator[tuple[P
 
 
 def _label_of(root: Path, name: Path) -> Label:
-    plant, *kinds = name.parts[:-1]
+    plant, *kinds = name.parts[:-1] or (name.stem,)
     if plant.lower() in SPLIT_NAMES:
         raise LeafcamError(
             f"{root / plant} is a split of a data set, not a plant", f"Give that folder instead of {root}"

@@ -1,1 +1,1 @@
-"""The evaluation as one self-contained HTML page."""
+"""Results as self-contained pages and pictures."""

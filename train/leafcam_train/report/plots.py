@@ -1,4 +1,4 @@
-"""The page's plots, as PNG. None holds a user's names: the plotting fonts lack most scripts."""
+"""The plots, as PNG. None holds a user's names: the plotting fonts lack most scripts."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import Literal
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 Points = Sequence[Mapping[str, float]]
 
@@ -38,18 +38,43 @@ def coverage(plant: Points, full_label: Points) -> bytes:
     return _png(figure, axes, "lower left")
 
 
-def _frame(across: str, up: str) -> tuple[Figure, Axes]:
+def learning_curves(title: str, curves: Mapping[str, Sequence[tuple[int, float]]]) -> bytes:
+    figure, axes = _frame("Training photos", "Accuracy", shares=False)
+    axes.set(title=title, ylim=(0, 1.03))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    for (name, points), marker in zip(curves.items(), "osD^vP", strict=False):
+        axes.plot(*zip(*points, strict=True), marker=marker, markersize=4, label=name)
+    return _png(figure, axes, "lower right")
+
+
+def elbow(points: Points) -> bytes:
+    figure, axes = _frame("Clusters, by k-means", "", shares=False)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    for key, colour, style, name in (
+        ("unexplained", GREEN, "o-", "Share of variance left within clusters"),
+        ("silhouette", ORANGE, "s--", "Silhouette"),
+    ):
+        axes.plot(
+            [each["clusters"] for each in points], [each[key] for each in points], style, color=colour, label=name
+        )
+    axes.set_ylim(top=1.05)
+    return _png(figure, axes, "upper right")
+
+
+def _frame(across: str, up: str, shares: bool = True) -> tuple[Figure, Axes]:
     figure = Figure((4.6, 3.7), dpi=160, layout="constrained")
     axes = figure.subplots()
-    axes.set(xlabel=across, ylabel=up, xlim=(0, 1.03), ylim=(-0.02, 1.09))
+    axes.set(xlabel=across, ylabel=up)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+    if shares:
+        axes.set(xlim=(0, 1.03), ylim=(-0.02, 1.09))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
     return figure, axes
 
 
-def _png(figure: Figure, axes: Axes, corner: Literal["lower left", "lower right"]) -> bytes:
+def _png(figure: Figure, axes: Axes, corner: Literal["lower left", "lower right", "upper right"]) -> bytes:
     axes.legend(loc=corner, frameon=False)
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", metadata={"Software": None})

@@ -1,0 +1,30 @@
+"""Fill templates, in which users' names stay text, and write the results."""
+
+import base64
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from leafcam.atomic import replacing
+from leafcam.terminal import label_text, percent
+from leafcam_train.metrics import score_text, share_text
+
+
+def render(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters |= {"label": label_text, "share": share_text, "score": score_text, "percent": percent}
+    return environment.get_template(template).render(values)
+
+
+def data_url(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    for name, content in files.items():
+        with replacing(folder / name) as scratch:
+            scratch.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
