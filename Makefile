@@ -7,10 +7,15 @@ export PATH := $(PATH):/usr/sbin:/sbin
 need = for each in $(1); do command -v $$each >/dev/null || missing=1; done; [ -z "$$missing" ] || \
 	$$([ "$$(id -u)" = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -y -qq --no-install-recommends $(2)'
 
-.PHONY: demo test test-arm test-boot test-picamera2 lint browser card-tools
+.PHONY: demo starter test test-arm test-boot test-picamera2 lint browser card-tools
 
 demo: $(READY)
 	$(BIN)/leafcam demo
+
+# DATA holds the sets field, lab and piper: see docs/starter.md.
+DATA ?= ../shared/data
+starter: $(READY)
+	$(BIN)/python -m leafcam_convert.starter.rebuild "$(DATA)"
 
 test: lint browser card-tools
 	$(BIN)/pytest

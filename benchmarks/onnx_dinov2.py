@@ -45,7 +45,7 @@ def export(folder: Path) -> dict[str, Path]:
 
 
 def _model() -> onnx.ModelProto:
-    weights, size = load_file(DINOV2.weights_file(None)), DINOV2.size
+    weights, size = load_file(DINOV2.weights.file(None)), DINOV2.size
     nodes: list[onnx.NodeProto] = []
     constants: list[TensorProto] = []
 

@@ -21,7 +21,7 @@ def write_altered_copies(root: Path, count: int, folder: Path) -> None:
         source = photos[number * len(photos) // count]
         image = load_photo(source)
         box = np.tile(image.size, 2) * rng.uniform((0, 0, 0.8, 0.8), (0.2, 0.2, 1, 1))
-        altered = image.crop(tuple(box)).transpose(Image.Transpose(rng.integers(len(Image.Transpose))))
+        altered = image.crop(tuple(box)).transpose(Image.Transpose(number % len(Image.Transpose)))
         target = folder / source.parent.relative_to(root) / f"{number}.jpg"
         target.parent.mkdir(parents=True, exist_ok=True)
         ImageEnhance.Brightness(altered).enhance(rng.uniform(0.8, 1.2)).save(target, quality=90)

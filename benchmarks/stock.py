@@ -18,6 +18,7 @@ from leafcam.model import Stage
 from leafcam.runtime import LiteNetwork
 from leafcam_convert.quantize import quantize
 from leafcam_train.model_folder import Trained
+from leafcam_train.networks.running import KerasNetwork
 from leafcam_train.weighted_forest import WeightedForest
 
 LOAD = """
@@ -63,6 +64,7 @@ def stock_classifier(trained: Trained, threads: int) -> Classifier:
     networks = {
         name: LiteNetwork(name, network.size, quantize(network, "float32", []), threads)
         for name, network in trained.load_networks().items()
+        if isinstance(network, KerasNetwork)
     }
     return Classifier(
         replace(trained.model, plant_stage=exported(trained.model.plant_stage), kind_stages=kinds), networks

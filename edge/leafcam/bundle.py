@@ -17,6 +17,7 @@ from leafcam.forest import TranspiledForest
 from leafcam.known_answer import KnownAnswer
 from leafcam.model import Model
 from leafcam.model_format import MALFORMED, arrays_of, describe, require_format, restore
+from leafcam.shape.descriptors import DESCRIPTORS
 
 FORMAT = "leafcam-bundle"
 VERSION = 1
@@ -45,9 +46,9 @@ def write_bundle(bundle: Bundle, path: Path) -> None:
     arrays = arrays_of(bundle.model) | {KNOWN_ANSWER + name: array for name, array in bundle.known_answer.items()}
     members = {f"networks/{name}.tflite": network.flatbuffer for name, network in bundle.networks.items()}
     for index, stage in enumerate(bundle.model.stages):
-        assert isinstance(stage.forest, TranspiledForest)
-        members[f"stage{index}/forest.py"] = stage.forest.source.encode()
-        arrays[f"stage{index}/shares"] = stage.forest.shares
+        if isinstance(stage.forest, TranspiledForest):
+            members[f"stage{index}/forest.py"] = stage.forest.source.encode()
+            arrays[f"stage{index}/shares"] = stage.forest.shares
     for name, array in arrays.items():
         buffer = io.BytesIO()
         np.save(buffer, array, allow_pickle=False)
@@ -114,7 +115,7 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Bundle:
 
     model = restore(manifest, arrays, forest)
     networks = {}
-    for name in dict.fromkeys(name for stage in model.stages for name in stage.networks):
+    for name in (name for name in model.network_names if name not in DESCRIPTORS):
         entry = manifest["networks"][name]
         networks[name] = PackedNetwork(int(entry["size"]), entry["scheme"], members.pop(f"networks/{name}.tflite"))
     if members:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 from PIL import Image
 
 from leafcam.decision import Answer, decide
@@ -10,6 +11,8 @@ from leafcam.evidence import gather
 from leafcam.heat_map import draw_heat, relevance
 from leafcam.model import Label, Model, Network
 from leafcam.photos import Photo, load_photo
+from leafcam.shape.cutout import lone_leaf
+from leafcam.shape.descriptors import OUTLINE
 from leafcam.sighting import Sighting
 from leafcam.spelling import spellings_of
 
@@ -34,6 +37,9 @@ class Classifier:
         best = label or self.answer([sighting]).best
         if best not in spellings_of(self.model.labels).values():
             raise LeafcamError(f"The model does not know {best}", "Give a label as in `answer.best`")
+        if OUTLINE in self.networks:  # The answer rests on the whole leaf, so show what was taken for it.
+            leaf = lone_leaf(image)
+            return draw_heat(image, (0, 0, *image.size), np.zeros((1, 1)) if leaf is None else leaf)
         return draw_heat(image, sighting.box, relevance(self.model, self.networks, sighting, best))
 
     def look(self, photo: Photo) -> Sighting:

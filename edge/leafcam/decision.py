@@ -16,6 +16,7 @@ REASONS = {
     "dark": "Too dark to judge. Uncover the lens, or add light.",
     "blank": "The frame is almost blank. Uncover the lens and point it at a leaf.",
     "blurred": "Too blurred to judge. Clear the lens, hold still and let the camera focus.",
+    "no-leaf": "There is no single leaf on a plain ground. Lay one whole leaf flat on a plain sheet.",
     "mixed": "These photos seem to show different plants. Identify them one by one.",
     "unfamiliar": "Unlike the plants that the model was taught. If it is one of them, fill the frame with one leaf.",
     "plant-unsure": "Not sure which plant this is. Try another leaf, or combine several photos.",
@@ -32,6 +33,7 @@ class Evidence:
     plants: Floats  # the probability of each
     kinds: Floats | None  # given the likeliest plant, where it has a second stage
     photos_agree: bool = True
+    leaf_found: bool = True
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ def flaw(quality: Quality, limits: Thresholds) -> str | None:
 
 
 def _refusal(evidence: Evidence, plant_confidence: float, limits: Thresholds) -> str | None:
+    if not evidence.leaf_found:
+        return "no-leaf"
     if rule := flaw(evidence.quality, limits):
         return rule
     if not evidence.photos_agree:

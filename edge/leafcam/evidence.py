@@ -16,7 +16,9 @@ ERROR_CORRELATION = 2 / 3
 
 
 def gather(model: Model, sightings: Sequence[Sighting]) -> Evidence:
-    fit = _distinct([each for each in sightings if not flaw(each.quality, model.thresholds)]) or [sightings[0]]
+    fit = _distinct([each for each in sightings if each.leaf_found and not flaw(each.quality, model.thresholds)]) or [
+        sightings[0]
+    ]
     # A stray photo of the ground must not outvote, or ride along with, the photos of leaves.
     used = [each for each in fit if each.familiarity >= model.thresholds.familiarity] or fit
     plants = pooled([each.plants for each in used])
@@ -28,13 +30,15 @@ def gather(model: Model, sightings: Sequence[Sighting]) -> Evidence:
     if stage := model.kind_stages.get(model.plant_stage.classes[plant]):
         kinds = pooled(
             [
-                stage.calibration.probabilities(stage.votes(each.features_for(stage)), familiarity)
+                stage.calibration.probabilities(each.votes(stage), familiarity)
                 for each, familiarity in zip(fit, likeness, strict=True)
                 if each in used
             ]
         )
     # Familiarity is averaged over every fit photo, or a stranger would get in by trying often enough.
-    return Evidence(used[0].quality, sum(likeness) / len(fit), plants, kinds, _agree(used, plant, model))
+    return Evidence(
+        used[0].quality, sum(likeness) / len(fit), plants, kinds, _agree(used, plant, model), used[0].leaf_found
+    )
 
 
 def pooled(probabilities: Sequence[Floats]) -> Floats:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from leafcam.arrays import Floats
 from leafcam.framing import Box
-from leafcam.model import Label, Model, Network, Stage
+from leafcam.model import Label, Model, Network, NetworkWithCells, Stage
 from leafcam.sighting import Sighting
 
 # From no weight to the most: red, green, blue, opacity. No green, which a leaf would hide.
@@ -41,6 +41,7 @@ def draw_heat(image: Image.Image, box: Box, heat: Floats) -> Image.Image:
 
 
 def _support(stage: Stage, name: str, network: Network, sighting: Sighting) -> Floats:
+    assert isinstance(network, NetworkWithCells)
     values, attention = network.cells(sighting.view(network.size))
     end = len(sighting.features_of(stage.networks[0]))
     tail = slice(end - values.shape[-1], end)

@@ -11,17 +11,20 @@ from leafcam.classifier import Classifier
 from leafcam.decision import Answer
 from leafcam.errors import PhotoError
 from leafcam.known_answer import check_known_answer
+from leafcam.model import Network
 from leafcam.photos import Photo
 from leafcam.runtime import LiteNetwork, thread_count
+from leafcam.shape.descriptors import DESCRIPTORS
+from leafcam.starter import starter_bundle
 
 MANY_PHOTOS = 8  # Fewer do not repay the start of a second interpreter.
 
 
 class Identifier(Classifier):
-    """A bundle, ready to answer. It uses every core unless `threads` says otherwise."""
+    """A bundle, by default the starter, ready to answer. It uses every core unless `threads` says otherwise."""
 
-    def __init__(self, bundle: str | os.PathLike[str], threads: int | None = None) -> None:
-        self._bundle = read_bundle(Path(bundle))
+    def __init__(self, bundle: str | os.PathLike[str] | None = None, threads: int | None = None) -> None:
+        self._bundle = read_bundle(starter_bundle() if bundle is None else Path(bundle))
         self._threads = thread_count(threads)
         super().__init__(self._bundle.model, self._networks(self._threads))
 
@@ -49,9 +52,12 @@ class Identifier(Classifier):
         """Raise ModelError unless this machine computes what the converter did."""
         check_known_answer(self._bundle.known_answer, self.model, self.networks)
 
-    def _networks(self, threads: int) -> dict[str, LiteNetwork]:
+    def _networks(self, threads: int) -> dict[str, Network]:
         packed = self._bundle.networks
-        return {name: LiteNetwork(name, each.size, each.flatbuffer, threads) for name, each in packed.items()}
+        return {
+            name: DESCRIPTORS.get(name) or LiteNetwork(name, packed[name].size, packed[name].flatbuffer, threads)
+            for name in self._bundle.model.network_names
+        }
 
 
 def _attempt(classifier: Classifier, photo: Photo) -> Answer | PhotoError:

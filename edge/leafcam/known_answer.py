@@ -9,7 +9,6 @@ from PIL import Image
 
 from leafcam.arrays import Floats
 from leafcam.errors import ModelError
-from leafcam.framing import network_input
 from leafcam.model import Model, Network
 
 KnownAnswer = Mapping[str, NDArray[Any]]
@@ -42,4 +41,4 @@ def cosine(first: Floats, second: Floats) -> float:
 
 
 def _features(leaf: Image.Image, network: Network) -> Floats:
-    return network.features(network_input(leaf, (0, 0, *leaf.size), network.size))
+    return network.features(network.frame(leaf, (0, 0, *leaf.size), network.size))

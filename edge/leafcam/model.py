@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+from PIL import Image
 
 from leafcam.arrays import Floats, Pixels
+from leafcam.framing import Box
 from leafcam.gallery import Gallery
+from leafcam.shape.descriptors import TEXTURE
+from leafcam.shape.prototypes import Referee
 
 Label = tuple[str, ...]  # the plant, then perhaps its kind
 
@@ -20,10 +24,17 @@ class Cells(NamedTuple):
 
 
 class Network(Protocol):
-    size: int
+    @property
+    def size(self) -> int: ...
+
+    def frame(self, image: Image.Image, box: Box, size: int) -> Pixels:
+        """The view of the photo that `features` takes."""
 
     def features(self, view: Pixels) -> Floats: ...
 
+
+@runtime_checkable
+class NetworkWithCells(Network, Protocol):
     def cells(self, view: Pixels) -> Cells: ...
 
 
@@ -57,6 +68,7 @@ class Stage:
     directions: Floats  # classes x forest inputs: the way that each class lies from the others
     forest: Forest
     calibration: Calibration
+    referee: Referee | None = None
 
     def project(self, features: Floats) -> Floats:
         # einsum, because BLAS would leave its threads spinning on the cores that the network needs.
@@ -93,6 +105,11 @@ class Model:
     @property
     def stages(self) -> list[Stage]:
         return [self.plant_stage, *self.kind_stages.values()]
+
+    @property
+    def network_names(self) -> list[str]:
+        names = (name for stage in self.stages for name in (*stage.networks, *[TEXTURE] * bool(stage.referee)))
+        return list(dict.fromkeys(names))
 
     @property
     def labels(self) -> list[Label]:

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from leafcam.errors import ModelError
 from leafcam.gallery import Gallery
 from leafcam.model import Calibration, Forest, Model, Stage, Thresholds
+from leafcam.shape.descriptors import OUTLINE
+from leafcam.shape.prototypes import Prototypes
+from leafcam.shape.storage import pack, unpack
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -49,6 +52,9 @@ def arrays_of(model: Model) -> dict[str, NDArray[Any]]:
     arrays = {f"gallery/{name}": getattr(model.gallery, name) for name in GALLERY_ARRAYS}
     for index, stage in enumerate(model.stages):
         arrays |= {f"stage{index}/{name}": getattr(stage, name) for name in STAGE_ARRAYS}
+        if stage.referee:
+            assert isinstance(stage.forest, Prototypes)
+            arrays |= {f"stage{index}/{name}": array for name, array in pack(stage.forest, stage.referee).items()}
     return arrays
 
 
@@ -58,15 +64,11 @@ def restore(description: Mapping[str, Any], arrays: Arrays, forest_of: Callable[
         if projection.shape != (directions.shape[1], len(mean)) or len(directions) != len(entry["classes"]):
             raise ValueError(f"the arrays of stage {index} do not fit its labels")
         calibration = Calibration(**_numbers(entry["calibration"]))
-        return Stage(
-            _names(entry["classes"]),
-            _names(entry["networks"]),
-            mean,
-            projection,
-            directions,
-            forest_of(index),
-            calibration,
-        )
+        classes, networks = _names(entry["classes"]), _names(entry["networks"])
+        if networks == (OUTLINE,):
+            prototypes, referee = unpack(lambda name: arrays[f"stage{index}/{name}"], *directions.shape)
+            return Stage(classes, networks, mean, projection, directions, prototypes, calibration, referee)
+        return Stage(classes, networks, mean, projection, directions, forest_of(index), calibration)
 
     first, *others = description["stages"]
     return Model(

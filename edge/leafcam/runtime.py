@@ -11,6 +11,7 @@ import numpy as np
 
 from leafcam.arrays import Floats, Pixels
 from leafcam.errors import LeafcamError, ModelError
+from leafcam.framing import network_input
 from leafcam.model import Cells
 from leafcam.terminal import native_logs_hidden
 
@@ -41,6 +42,8 @@ def thread_count(wanted: int | None) -> int:
 
 
 class LiteNetwork:
+    frame = staticmethod(network_input)
+
     def __init__(self, name: str, size: int, flatbuffer: bytes, threads: int | None = None) -> None:
         self.size = size
         self._name = name

@@ -15,7 +15,7 @@ import numpy as np
 from leafcam.bundle import read_bundle
 from leafcam.decision import decide
 from leafcam.evidence import gather
-from leafcam.framing import choose_box, network_input
+from leafcam.framing import choose_box
 from leafcam.identifier import Identifier
 from leafcam.model import Stage
 from leafcam.photos import load_photo
@@ -62,10 +62,10 @@ def time_steps(identifier: Identifier, photo: Path, runs: int) -> dict[str, Time
     model = identifier.model
     plant = identifier.identify(photo).best[0]
     stages = [model.plant_stage, *filter(None, [model.kind_stages.get(plant)])]
-    networks = {name: identifier.networks[name] for stage in stages for name in stage.networks}
     sighting = identifier.look(photo)
     features = [sighting.features_for(stage) for stage in stages]
     evidence = gather(model, [sighting])
+    networks = [identifier.networks[name] for name in sighting.features]
     times = defaultdict(list)
 
     @contextmanager
@@ -79,9 +79,11 @@ def time_steps(identifier: Identifier, photo: Path, runs: int) -> dict[str, Time
             image = load_photo(photo)
         with timed("resize"):
             box = choose_box(image)
-            views = {size: network_input(image, box, size) for size in {each.size for each in networks.values()}}
+            views = {
+                size: frame(image, box, size) for size, frame in {each.size: each.frame for each in networks}.items()
+            }
         with timed("backbone"):
-            for network in networks.values():
+            for network in networks:
                 network.features(views[network.size])
         with timed("projection"):
             points = list(map(Stage.project, stages, features))

@@ -6,7 +6,7 @@ from helpers import leaf, leafcam
 from leafcam import Answer, Identifier
 from leafcam.bundle import read_bundle
 from leafcam.heat_map import relevance
-from leafcam_convert import conversion
+from leafcam_convert import candidates, conversion
 from leafcam_convert.verify import compare_answers
 
 
@@ -32,8 +32,8 @@ def test_convert_reports_sizes_and_agreement(lite):
 
 def test_a_scheme_that_ruins_the_features_gives_way_to_a_safer_one(lite, tmp_path, monkeypatch):
     # Ranges learned from black frames clip every real activation.
-    real = conversion.quantize
-    monkeypatch.setattr(conversion, "quantize", lambda network, scheme, views: real(network, scheme, [0 * views[0]]))
+    real = candidates.quantize
+    monkeypatch.setattr(candidates, "quantize", lambda network, scheme, views: real(network, scheme, [0 * views[0]]))
     result = leafcam("convert", lite.model, "-o", tmp_path / "a.leafcam")
     assert "As int8, mobilenet keeps a cosine of only" in result.err
     assert read_bundle(tmp_path / "a.leafcam").networks["mobilenet"].scheme != "int8"
@@ -48,7 +48,7 @@ def test_when_every_scheme_loses_accuracy_the_old_bundle_stays(lite, tmp_path, m
         return transpiled
 
     flatbuffer = read_bundle(lite.bundle).networks["mobilenet"].flatbuffer
-    monkeypatch.setattr(conversion, "quantize", lambda *_: flatbuffer)
+    monkeypatch.setattr(candidates, "quantize", lambda *_: flatbuffer)
     monkeypatch.setattr(conversion, "transpile", mislabelling)
     monkeypatch.setattr(conversion, "largest_difference", lambda *_: 0.0)
     (tmp_path / "a.leafcam").write_text("old")

@@ -10,7 +10,7 @@ from helpers import SHARED, needs_shared, run
 from leafcam import LeafcamError
 from leafcam.known_answer import cosine
 from leafcam_train.backbones import BACKBONES, DINOV2, MOBILENET
-from leafcam_train.commands import RECIPE_NAMES
+from leafcam_train.commands import BACKBONE_NAMES, RECIPE_NAMES
 from leafcam_train.recipes import RECIPES
 
 
@@ -20,11 +20,11 @@ def pattern(size):
 
 
 def published(backbone):
-    return np.load(SHARED / "reference-embeddings.npz")[backbone.hub_id.split("/")[1]].ravel()
+    return np.load(SHARED / "reference-embeddings.npz")[backbone.weights.name.split("/")[1]].ravel()
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["mobilenet", "inception", "vgg"])
+@pytest.mark.parametrize("name", ["mobilenet", "inception", "vgg", "resnet", "densenet"])
 def test_a_cnn_matches_its_publishers_code(name):
     backbone = BACKBONES[name]
     expected = published(backbone)
@@ -40,14 +40,14 @@ def test_dinov2_matches_its_publishers_code():
 
 def test_weights_come_from_a_folder_and_must_be_the_real_ones(tmp_path):
     with pytest.raises(LeafcamError, match=r"has no weights for timm/mobilenetv2.*huggingface\.co"):
-        MOBILENET.weights_file(tmp_path)
+        MOBILENET.weights.file(tmp_path)
     path = tmp_path / "mobilenetv2_100.ra_in1k" / "model.safetensors"
     path.parent.mkdir()
-    path.write_bytes(MOBILENET.weights_file(None).read_bytes())
-    assert "conv_stem.weight" in load_file(MOBILENET.weights_file(tmp_path))
+    path.write_bytes(MOBILENET.weights.file(None).read_bytes())
+    assert "conv_stem.weight" in load_file(MOBILENET.weights.file(tmp_path))
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(LeafcamError, match="damaged"):
-        MOBILENET.weights_file(tmp_path)
+        MOBILENET.weights.file(tmp_path)
 
 
 def test_an_unreachable_hub_gives_the_remedy(lite, tmp_path):
@@ -65,5 +65,6 @@ def test_an_unreachable_hub_gives_the_remedy(lite, tmp_path):
     assert not (tmp_path / "model").exists()
 
 
-def test_the_command_line_offers_every_recipe():
-    assert tuple(RECIPES) == RECIPE_NAMES
+def test_the_command_line_offers_every_recipe_and_backbone():
+    assert (*RECIPES, "shape") == RECIPE_NAMES
+    assert tuple(BACKBONES) == BACKBONE_NAMES

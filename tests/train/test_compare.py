@@ -1,10 +1,14 @@
+import json
 import shutil
 
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
 
 from helpers import leafcam
-from leafcam_train.comparison import flip_labels
 from leafcam_train.corpus import Task
+from leafcam_train.studies.ablation import flip_labels
+from leafcam_train.studies.splits import first_share
 
 CLASSIFIERS = ["XGBoost", "SVM", "Random forest", "WUT-RF"]
 ABLATIONS = [f"WUT-RF without {step}" for step in ("tuning", "the LDA step", "photo weights", "tree weights")]
@@ -36,3 +40,32 @@ def test_without_a_test_folder_a_fifth_is_set_aside(lite, tmp_path):
 def test_a_tenth_of_the_labels_move_to_another_class():
     task = Task(None, np.arange(100), [("a", "x")] * 30 + [("a", "y")] * 30 + [("b",)] * 40)
     assert (flip_labels(task, 0).targets != task.targets).sum() == 10
+
+
+def test_the_grid_scores_every_cell_and_never_an_absent_backbone(lite, tmp_path):
+    photos = shutil.copytree(lite.photos, tmp_path / "photos", ignore=shutil.ignore_patterns("Tomato", "Piper"))
+    arguments = ("--backbones", "mobilenet", "alexnet", "--shares", "30%", 70, "--report", tmp_path, "--json")
+    *rows, absent = leafcam("compare", photos, *arguments).lines
+    assert [(row["classifier"], row["training_photos"], row["accuracy"]["of"]) for row in rows] == [
+        (name, taught, 40 - taught)
+        for name in ("softmax", "linear-svm", "rbf-svm", "rf", "xgboost", "wut-rf")
+        for taught in (12, 28)
+    ]
+    assert all(row["f1"] > 0.8 and row["device_ms"] > 0 and np.sum(row["confusion"]) == 12 for row in rows[1::2])
+    assert (absent["backbone"], absent["measured"]) == ("alexnet", False) and "accuracy" not in absent
+    assert json.loads((tmp_path / "compare.json").read_text()) == [*rows, absent]
+    page = (tmp_path / "compare.html").read_text(encoding="utf-8")
+    assert "alexnet was not measured" in page and "&lt;b&gt;&amp;" in page and "<b>&" not in page
+
+
+def test_the_grid_takes_no_recipe(lite):
+    assert "Leave out --recipe" in leafcam("compare", lite.photos, "--recipe", "lite", "--shares", 50, status=1).err
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12)), min_size=1), st.floats(0, 1), st.floats(0, 1))
+def test_shares_are_nested_keep_groups_whole_and_miss_no_label(rows, first, second):
+    labels, groups = np.array(rows).T
+    small, large = (first_share(labels, groups, share) for share in sorted((first, second)))
+    assert not set(groups[small]) & set(groups[~small])
+    assert set(labels[small]) == set(labels)
+    assert large[small].all()

@@ -10,13 +10,15 @@ import numpy as np
 from leafcam.arrays import Integers, Mask
 from leafcam.errors import LeafcamError
 from leafcam.model import Label
+from leafcam.shape.descriptors import DESCRIPTORS
 from leafcam.terminal import label_text, warn
 from leafcam_train.dataset import LAYOUT, LabelledPhoto, labels_agree
 from leafcam_train.duplicates import group_photos
 from leafcam_train.features import BackboneFeatures, FeatureSource
 from leafcam_train.galleries import GallerySource
 from leafcam_train.learned_features import UNSEEN, DeepCnnFeatures, assign_roles
-from leafcam_train.recipes import Recipe
+from leafcam_train.recipes import NetworkRecipe, Recipe
+from leafcam_train.shape_features import ShapeFeatures
 
 MIN_PHOTOS = 5
 MIN_GROUPS = 2
@@ -59,17 +61,16 @@ class Corpus:
         self.seed = seed
         self.kinds = _kinds(photos)
         self.tasks = [self._task(None), *(self._task(plant) for plant, kinds in self.kinds.items() if len(kinds) > 1)]
-        self._backbones = {
-            each: BackboneFeatures(each, weights_folder) for each in (recipe.plant_backbone, recipe.kind_backbone)
-        }
+        self._deep_cnn = isinstance(recipe, NetworkRecipe) and recipe.deep_cnn
+        self._plant_sources, self._kind_sources = _fixed_sources(recipe, weights_folder)
         fingerprints = np.array([photo.survey.fingerprint for photo in photos], np.float16)
-        self.plant_features = self._backbones[recipe.plant_backbone]
+        self.plant_features = self._plant_sources[0]
         self.gallery_source = GallerySource(self.plant_features.of(photos), self.tasks[0].targets, fingerprints)
         self.gallery = self.gallery_source.fit()
         self.groups = group_photos(photos, self.gallery)
         _check_groups(photos, self.groups)
         self.roles = (
-            assign_roles(self.tasks[0].subclasses, self.groups) if recipe.deep_cnn else np.full(len(photos), UNSEEN)
+            assign_roles(self.tasks[0].subclasses, self.groups) if self._deep_cnn else np.full(len(photos), UNSEEN)
         )
 
     @property
@@ -82,12 +83,12 @@ class Corpus:
 
     def sources(self, task: Task) -> list[FeatureSource]:
         """The stage's networks. This trains its Deep CNN, if the recipe has one."""
-        backbone = self._backbones[self.recipe.kind_backbone if task.plant else self.recipe.plant_backbone]
-        if not self.recipe.deep_cnn or len(task.classes) < 2:
-            return [backbone]
+        fixed = self._kind_sources if task.plant else self._plant_sources
+        if not self._deep_cnn or len(task.classes) < 2:
+            return fixed
         name = f"deep-cnn-{[each.plant for each in self.tasks].index(task.plant)}"
         return [
-            backbone,
+            *fixed,
             DeepCnnFeatures(name, self.select(task.members), task.targets, self.roles[task.members], self.seed),
         ]
 
@@ -98,6 +99,15 @@ class Corpus:
             if plant is None or (photo.label[0] == plant and len(photo.label) > 1)
         }
         return Task(plant, np.array(list(labels)), list(labels.values()))
+
+
+def _fixed_sources(recipe: Recipe, weights_folder: Path | None) -> tuple[list[FeatureSource], list[FeatureSource]]:
+    """The features that need no training: for stage 1, and for the second stages."""
+    if not isinstance(recipe, NetworkRecipe):
+        descriptors: list[FeatureSource] = [ShapeFeatures(name) for name in DESCRIPTORS]
+        return descriptors, descriptors
+    backbones = {each: BackboneFeatures(each, weights_folder) for each in (recipe.plant_backbone, recipe.kind_backbone)}
+    return [backbones[recipe.plant_backbone]], [backbones[recipe.kind_backbone]]
 
 
 def _numbered(labels: Sequence[Label]) -> Integers:

@@ -51,7 +51,7 @@ def evaluate(classifier: Classifier, photos: Sequence[LabelledPhoto]) -> Evaluat
         sighting = classifier.look(photo.path)
         kind = None
         if stage := model.kind_stages.get(truth[0]):
-            kind = stage.classes[int(stage.votes(sighting.features_for(stage)).argmax())]
+            kind = stage.classes[int(sighting.votes(stage).argmax())]
         outcomes.append(Outcome(photo, truth, classifier.answer([sighting]), kind))
         points.append(sighting.point)
 

@@ -1,12 +1,13 @@
 """Pretrained features of every view of every photo, computed once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from joblib import Parallel, delayed
+from PIL import Image
 
 from leafcam.arrays import Floats, Pixels
 from leafcam.errors import LeafcamError, PhotoError
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from leafcam_train.networks.running import KerasNetwork
 
 VIEWS = 4
+Viewer = Callable[[Image.Image, int, int, int], Pixels]  # from a photo, a size, a count and a seed
 
 
 class FeatureSource(Protocol):
@@ -32,11 +34,14 @@ class FeatureSource(Protocol):
 
 
 class BackboneFeatures:
-    def __init__(self, backbone: Backbone, weights_folder: Path | None) -> None:
+    def __init__(self, backbone: Backbone, weights_folder: Path | None, viewer: Viewer = views_of) -> None:
         self.name = backbone.name
+        self._viewer = viewer
         self._backbone = backbone
         self._weights_folder = weights_folder
-        self._cache = Cache(f"{backbone.name}-{backbone.sha256[:12]}-{backbone.size}px-{VIEWS}views")
+        self._cache = Cache(
+            f"{backbone.name}-{backbone.weights.revision(weights_folder)[:12]}-{backbone.size}px-{viewer.__name__}"
+        )
         self._loaded: dict[str, Floats] = {}
 
     def of(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> Floats:
@@ -49,7 +54,9 @@ class BackboneFeatures:
                 self._loaded[photo.digest] = cached
         missing = lacking()
         if wanted:
-            warn(f"{self._backbone.hub_id}: {len(wanted) - len(missing)} photos cached, {len(missing)} to compute")
+            warn(
+                f"{self._backbone.weights.name}: {len(wanted) - len(missing)} photos cached, {len(missing)} to compute"
+            )
         if missing:
             self._compute(missing, views)
         return np.array([self._loaded[photo.digest][:views] for photo in photos])
@@ -63,7 +70,7 @@ class BackboneFeatures:
 
         def compute(photo: LabelledPhoto) -> None:
             # One photo a batch, so that its features cannot depend on which others were missing.
-            features = network.features_of_all(photo_views(photo, network.size, views))
+            features = network.features_of_all(photo_views(photo, network.size, views, self._viewer))
             self._cache.put(photo.digest, features)
             self._loaded[photo.digest] = features
 
@@ -73,8 +80,8 @@ class BackboneFeatures:
             pass
 
 
-def photo_views(photo: LabelledPhoto, size: int, count: int) -> Pixels:
+def photo_views(photo: LabelledPhoto, size: int, count: int, viewer: Viewer = views_of) -> Pixels:
     try:
-        return views_of(load_photo(photo.path), size, count, seed=int(photo.digest[:16], 16))
+        return viewer(load_photo(photo.path), size, count, int(photo.digest[:16], 16))
     except PhotoError as error:
         raise LeafcamError(f"{photo.path}: {error.cause}", error.remedy) from None

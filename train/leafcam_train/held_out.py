@@ -11,12 +11,11 @@ from leafcam_train.calibration import fit_calibration
 from leafcam_train.corpus import Corpus
 from leafcam_train.features import VIEWS
 from leafcam_train.folds import held_out_masks
-from leafcam_train.stages import Lesson
-from leafcam_train.wutrf import WutRandomForest
+from leafcam_train.stages import Learner, Lesson
 
 
 class HeldOut:
-    def __init__(self, corpus: Corpus, lessons: Sequence[Lesson], forests: Sequence[WutRandomForest]) -> None:
+    def __init__(self, corpus: Corpus, lessons: Sequence[Lesson], forests: Sequence[Learner]) -> None:
         self._corpus = corpus
         self._plants = lessons[0].task.classes
         self.folds = held_out_masks(forests[0].folds_[::VIEWS])
@@ -57,7 +56,7 @@ class HeldOut:
             )
         return answers
 
-    def _kind_votes(self, lesson: Lesson, forest: WutRandomForest) -> Floats:
+    def _kind_votes(self, lesson: Lesson, forest: Learner) -> Floats:
         votes = np.full((len(self._corpus.photos), len(lesson.task.classes)), np.nan)
         votes[lesson.task.members] = forest.held_out_votes_[::VIEWS]
         # Photos that stage 1 sends here though this stage never learned from them.

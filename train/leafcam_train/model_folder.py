@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +16,14 @@ from PIL import Image
 from leafcam.arrays import Floats
 from leafcam.atomic import replacing
 from leafcam.errors import LeafcamError, ModelError
-from leafcam.model import Label, Model
+from leafcam.model import Label, Model, Network
 from leafcam.model_format import MALFORMED, Arrays, arrays_of, describe, require_format, restore
 from leafcam.photos import WORKING_SIDE, load_photo, to_jpeg
+from leafcam.shape.descriptors import DESCRIPTORS
 from leafcam_train.backbones import BACKBONES
 from leafcam_train.dataset import LabelledPhoto
 from leafcam_train.stored_forest import forest_arrays, restore_forest
 from leafcam_train.weighted_forest import WeightedForest
-
-if TYPE_CHECKING:
-    from leafcam_train.networks.running import KerasNetwork
 
 FORMAT = "leafcam-model"
 VERSION = 1
@@ -56,27 +54,29 @@ class Trained:
     model: Model
     twin: Model  # the same settings, fitted without the check photos
     learned_weights: Mapping[str, Sequence[Floats]]
+    revisions: Mapping[str, str]  # of each backbone's weights
     weights_folder: Path | None
     check_photos: Sequence[Sample]
     range_photos: Sequence[Sample]
     suspect_photos: Sequence[Sample]
 
-    @property
-    def network_names(self) -> list[str]:
-        return list(dict.fromkeys(name for stage in self.model.stages for name in stage.networks))
+    def load_networks(self, weights_folder: Path | None = None) -> dict[str, Network]:
+        if weights_folder is None and self.weights_folder and self.weights_folder.exists():
+            weights_folder = self.weights_folder
+        return {name: DESCRIPTORS.get(name) or self._load(name, weights_folder) for name in self.model.network_names}
 
-    def load_networks(self, weights_folder: Path | None = None) -> dict[str, "KerasNetwork"]:
+    def _load(self, name: str, weights_folder: Path | None) -> Network:
         from leafcam_train.networks import deep_cnn
         from leafcam_train.networks.running import KerasNetwork
 
-        if weights_folder is None and self.weights_folder and self.weights_folder.is_dir():
-            weights_folder = self.weights_folder
-        return {
-            name: KerasNetwork(deep_cnn.build(self.learned_weights[name]))
-            if name in self.learned_weights
-            else BACKBONES[name].load(weights_folder)
-            for name in self.network_names
-        }
+        if name in self.learned_weights:
+            return KerasNetwork(deep_cnn.build(self.learned_weights[name]))
+        if name not in BACKBONES or BACKBONES[name].weights.revision(weights_folder) != self.revisions[name]:
+            raise ModelError(
+                f"The model was trained on {name} at revision {self.revisions[name]}",
+                "Pass those weights with --weights, or upgrade leafcam",
+            )
+        return BACKBONES[name].load(weights_folder)
 
 
 def require_replaceable(folder: Path) -> None:
@@ -95,21 +95,21 @@ def require_replaceable(folder: Path) -> None:
 
 def save_model(trained: Trained, folder: Path) -> None:
     samples: dict[str, Sequence[Sample]] = {name: getattr(trained, name) for name in SAMPLE_SETS}
-    backbones = [BACKBONES[name] for name in trained.network_names if name not in trained.learned_weights]
     header = {
         "format": FORMAT,
         "version": VERSION,
         **describe(trained.model),
         "backbones": {
-            each.name: {"hub_id": each.hub_id, "revision": each.revision, "size": each.size} for each in backbones
+            name: {"weights": BACKBONES[name].weights.name, "revision": revision, "size": BACKBONES[name].size}
+            for name, revision in trained.revisions.items()
         },
         "learned_networks": {name: len(weights) for name, weights in trained.learned_weights.items()},
         "weights_folder": trained.weights_folder and str(trained.weights_folder),
         **{name: [{"photo": each.name, "label": each.label} for each in chosen] for name, chosen in samples.items()},
     }
     files: dict[str, Any] = {
-        "model": _model_arrays(trained.model),
-        "twin": _model_arrays(trained.twin),
+        "model": model_arrays(trained.model),
+        "twin": model_arrays(trained.twin),
         "networks": {
             f"{name}/{at}": each for name, weights in trained.learned_weights.items() for at, each in enumerate(weights)
         },
@@ -136,9 +136,6 @@ def load_model(folder: Path) -> Trained:
         model, twin, networks, photos = (
             dict(np.load(folder / f"{name}.npz", allow_pickle=False)) for name in ARRAY_FILES
         )
-        for name, entry in header["backbones"].items():
-            if name not in BACKBONES or BACKBONES[name].revision != entry["revision"]:
-                raise ModelError(f"{folder} needs {entry['hub_id']} at revision {entry['revision']}", "Upgrade leafcam")
         samples = (
             [
                 Sample(each["photo"], tuple(each["label"]), photos[f"{name}/{at}"].tobytes())
@@ -147,12 +144,13 @@ def load_model(folder: Path) -> Trained:
             for name in SAMPLE_SETS
         )
         return Trained(
-            _restore_model(header, model),
-            _restore_model(header, twin),
+            restore_model(header, model),
+            restore_model(header, twin),
             {
                 name: [networks[f"{name}/{at}"] for at in range(count)]
                 for name, count in header["learned_networks"].items()
             },
+            {name: entry["revision"] for name, entry in header["backbones"].items()},
             header["weights_folder"] and Path(header["weights_folder"]),
             *samples,
         )
@@ -160,15 +158,15 @@ def load_model(folder: Path) -> Trained:
         raise ModelError(f"The model folder {folder} is damaged ({error})", "Copy it again, or train again") from None
 
 
-def _model_arrays(model: Model) -> dict[str, NDArray[Any]]:
+def model_arrays(model: Model) -> dict[str, NDArray[Any]]:
     arrays = arrays_of(model)
     for index, stage in enumerate(model.stages):
-        assert isinstance(stage.forest, WeightedForest)
-        arrays |= {f"stage{index}/forest/{name}": array for name, array in forest_arrays(stage.forest).items()}
+        if isinstance(stage.forest, WeightedForest):
+            arrays |= {f"stage{index}/forest/{name}": array for name, array in forest_arrays(stage.forest).items()}
     return arrays
 
 
-def _restore_model(header: Mapping[str, Any], arrays: Arrays) -> Model:
+def restore_model(header: Mapping[str, Any], arrays: Arrays) -> Model:
     def forest(index: int) -> WeightedForest:
         prefix = f"stage{index}/forest/"
         own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

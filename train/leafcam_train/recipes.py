@@ -1,19 +1,29 @@
 """The recipes: settings of the one pipeline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from leafcam_train.backbones import DINOV2, INCEPTION, MOBILENET, VGG, Backbone
+from leafcam.errors import LeafcamError
+from leafcam_train.backbones import BACKBONES, DINOV2, INCEPTION, MOBILENET, VGG, Backbone
 from leafcam_train.wutrf import Search, Settings
 
 
 @dataclass(frozen=True)
-class Recipe:
+class NetworkRecipe:
     name: str
     plant_backbone: Backbone
     kind_backbone: Backbone
     search: Search
     deep_cnn: bool = False  # whether each stage also trains a network of its own
 
+
+@dataclass(frozen=True)
+class ShapeRecipe:
+    """Outline and texture in the place of networks, and prototypes in the place of forests."""
+
+    name: str = "shape"
+
+
+Recipe = NetworkRecipe | ShapeRecipe
 
 DISCRIMINANT_SEARCH = Search(
     Settings(components=512, shrinkage=0.3, extra_trees=True, max_features=0.3, min_samples_leaf=3, max_leaves=200),
@@ -41,8 +51,18 @@ PAPER_SEARCH = Search(
 RECIPES = {
     recipe.name: recipe
     for recipe in (
-        Recipe("field", DINOV2, DINOV2, DISCRIMINANT_SEARCH),
-        Recipe("lite", MOBILENET, MOBILENET, DISCRIMINANT_SEARCH),
-        Recipe("paper", INCEPTION, VGG, PAPER_SEARCH, deep_cnn=True),
+        NetworkRecipe("field", DINOV2, DINOV2, DISCRIMINANT_SEARCH),
+        NetworkRecipe("lite", MOBILENET, MOBILENET, DISCRIMINANT_SEARCH),
+        NetworkRecipe("paper", INCEPTION, VGG, PAPER_SEARCH, deep_cnn=True),
     )
 }
+
+
+def choose_recipe(name: str, backbone: str | None = None) -> Recipe:
+    if name == "shape":
+        if backbone:
+            raise LeafcamError("The shape recipe has no backbone", "Leave out --backbone, or choose another recipe")
+        return ShapeRecipe()
+    if backbone:
+        return replace(RECIPES[name], plant_backbone=BACKBONES[backbone], kind_backbone=BACKBONES[backbone])
+    return RECIPES[name]

@@ -1,7 +1,7 @@
 """Fit one stage: its features, its WUT-RF and its calibration."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.base import clone
@@ -12,7 +12,11 @@ from leafcam_train.corpus import Corpus, Task
 from leafcam_train.dataset import LabelledPhoto
 from leafcam_train.features import VIEWS, FeatureSource
 from leafcam_train.progress import progress
+from leafcam_train.prototypes import PrototypeClassifier
+from leafcam_train.recipes import ShapeRecipe
 from leafcam_train.wutrf import WutRandomForest
+
+Learner = WutRandomForest | PrototypeClassifier
 
 # These keep the compiled forests under 40 MB, and a start under two seconds.
 PLANT_LEAVES = 30_000
@@ -49,13 +53,15 @@ def prepare_lesson(corpus: Corpus, task: Task) -> Lesson:
     return Lesson(task, sources, [block.shape[2] for block in blocks], X, y, groups, subclasses, scored)
 
 
-def new_forest(corpus: Corpus, lesson: Lesson) -> WutRandomForest:
+def new_forest(corpus: Corpus, lesson: Lesson) -> Learner:
+    if isinstance(corpus.recipe, ShapeRecipe):
+        return PrototypeClassifier(lesson.widths, corpus.seed)
     share = int(np.clip(KIND_LEAVES // max(len(corpus.tasks) - 1, 1), *KIND_LEAVES_EACH))
     budget = share if lesson.task.plant else PLANT_LEAVES
     return WutRandomForest(corpus.recipe.search, budget, widths=lesson.widths, random_state=corpus.seed)
 
 
-def tune(forest: WutRandomForest, lesson: Lesson) -> WutRandomForest:
+def tune(forest: Learner, lesson: Lesson) -> Learner:
     return forest.fit(
         lesson.X,
         lesson.y,
@@ -66,19 +72,25 @@ def tune(forest: WutRandomForest, lesson: Lesson) -> WutRandomForest:
     )
 
 
-def refit_without(forest: WutRandomForest, lesson: Lesson, left_out: Mask) -> WutRandomForest:
+def refit_without(forest: Learner, lesson: Lesson, left_out: Mask) -> Learner:
     """The same settings, fitted without some photos of the corpus."""
     kept = ~np.repeat(left_out[lesson.task.members], VIEWS)
-    twin: WutRandomForest = clone(forest)
-    return twin.fit_with(forest.settings_, lesson.X[kept], lesson.y[kept], lesson.groups[kept], lesson.subclasses[kept])
+    twin = clone(forest)
+    fitted: Learner = twin.fit_with(
+        forest.settings_, lesson.X[kept], lesson.y[kept], lesson.groups[kept], lesson.subclasses[kept]
+    )
+    return fitted
 
 
-def as_stage(forest: WutRandomForest, lesson: Lesson, calibration: Calibration) -> Stage:
+def as_stage(forest: Learner, lesson: Lesson, calibration: Calibration) -> Stage:
     points = forest.transform(lesson.X)
     centres = np.array([points[lesson.y == target].mean(axis=0) for target in forest.classes_])
     variances = (points - centres[lesson.y]).var(axis=0) + 1e-9
     directions = ((centres - centres.mean(axis=0)) / variances).astype(np.float32)
     networks = tuple(source.name for source in lesson.sources)
-    return Stage(
+    stage = Stage(
         lesson.task.classes, networks, forest.mean_, forest.projection_, directions, forest.forest_, calibration
     )
+    if isinstance(forest, PrototypeClassifier):
+        return replace(stage, networks=networks[:1], referee=forest.referee_)
+    return stage

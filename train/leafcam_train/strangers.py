@@ -9,8 +9,7 @@ from leafcam.model import Calibration
 from leafcam_train.corpus import Corpus
 from leafcam_train.features import VIEWS
 from leafcam_train.progress import progress
-from leafcam_train.stages import Lesson, refit_without
-from leafcam_train.wutrf import WutRandomForest
+from leafcam_train.stages import Learner, Lesson, refit_without
 
 MAX_PLANTS_LEFT_OUT = 12
 
@@ -22,7 +21,7 @@ class Scores(NamedTuple):
     confidence: Floats
 
 
-def stranger_scores(corpus: Corpus, lesson: Lesson, forest: WutRandomForest, calibration: Calibration) -> Scores:
+def stranger_scores(corpus: Corpus, lesson: Lesson, forest: Learner, calibration: Calibration) -> Scores:
     """Empty for a model of one plant, where leaving it out leaves nothing."""
     plants = lesson.task.targets
     chosen = np.random.default_rng(corpus.seed).permutation(np.unique(plants))[:MAX_PLANTS_LEFT_OUT]

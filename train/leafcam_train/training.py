@@ -15,6 +15,7 @@ from leafcam.errors import LeafcamError
 from leafcam.gallery import Gallery
 from leafcam.model import Model
 from leafcam.model_format import arrays_of
+from leafcam_train.backbones import BACKBONES
 from leafcam_train.corpus import Corpus
 from leafcam_train.dataset import LabelledPhoto, labels_agree
 from leafcam_train.held_out import HeldOut
@@ -22,7 +23,7 @@ from leafcam_train.learned_features import DeepCnnFeatures
 from leafcam_train.metrics import headline
 from leafcam_train.model_folder import Sample, Trained
 from leafcam_train.recipes import Recipe
-from leafcam_train.stages import as_stage, new_forest, prepare_lesson, refit_without, tune
+from leafcam_train.stages import Learner, as_stage, new_forest, prepare_lesson, refit_without, tune
 from leafcam_train.strangers import stranger_scores
 from leafcam_train.thresholds import (
     frame_thresholds,
@@ -31,7 +32,6 @@ from leafcam_train.thresholds import (
     refused_share,
     stranger_threshold,
 )
-from leafcam_train.wutrf import WutRandomForest
 
 CHECK_SHARE = 0.2
 MAX_CHECK_PHOTOS = 400
@@ -52,7 +52,7 @@ def train(
     strangers = stranger_scores(corpus, lessons[0], forests[0], calibrations[0])
     limits = frame_thresholds([photo.survey.quality for photo in photos], held_out.familiarity, strangers.familiarity)
 
-    def assemble(fitted: Sequence[WutRandomForest], gallery: Gallery) -> Model:
+    def assemble(fitted: Sequence[Learner], gallery: Gallery) -> Model:
         first, *others = map(as_stage, fitted, lessons, calibrations)
         kind_stages = {task.title: stage for task, stage in zip(corpus.tasks[1:], others, strict=True)}
         sole_kinds = {plant: kinds[0] for plant, kinds in corpus.kinds.items() if len(kinds) == 1}
@@ -87,6 +87,9 @@ def train(
         model=model,
         twin=replace(assemble(twins, corpus.gallery_source.fit(~checked)), id=model.id),
         learned_weights={each.name: each.weights for each in sources if isinstance(each, DeepCnnFeatures)},
+        revisions={
+            name: BACKBONES[name].weights.revision(weights_folder) for name in model.network_names if name in BACKBONES
+        },
         weights_folder=weights_folder.resolve() if weights_folder else None,
         check_photos=[Sample.of(photo) for photo in corpus.select(np.flatnonzero(checked))],
         range_photos=[
@@ -122,7 +125,7 @@ def _suspects(photos: Sequence[LabelledPhoto], answers: Sequence[Answer]) -> lis
     ]
 
 
-def _record(corpus: Corpus, forests: Sequence[WutRandomForest]) -> dict[str, Any]:
+def _record(corpus: Corpus, forests: Sequence[Learner]) -> dict[str, Any]:
     counts = Counter(photo.label for photo in corpus.photos)
     return {
         "recipe": corpus.recipe.name,

@@ -54,17 +54,18 @@ def _summarise(bundle: Bundle, output: Path) -> None:
     ]
     forests = [stage.forest for stage in bundle.model.stages if isinstance(stage.forest, TranspiledForest)]
     trees, leaves = sum(len(each.tree_sources) for each in forests), sum(len(each.shares) for each in forests)
-    print(f"\n{table([('Network', 'Scheme', 'Size', 'Cosine to float'), *rows])}\n")
-    print(
-        f"Forests: {len(forests)}, with {trees} trees and {leaves} leaves, "
-        f"within {checks['forest_difference']:.0e} of scikit-learn."
-    )
+    if bundle.networks:
+        old = "and on tflite-runtime 2.14" if checks["loads_on_tflite_runtime"] else "only (see --runtime)"
+        print(f"\n{table([('Network', 'Scheme', 'Size', 'Cosine to float'), *rows])}\n")
+        print(f"Its operators load on ai-edge-litert {old}.")
+        print(
+            f"Forests: {len(forests)}, with {trees} trees and {leaves} leaves, "
+            f"within {checks['forest_difference']:.0e} of scikit-learn."
+        )
     print(
         f"On {held_out['photos']} held-out photos: float {held_out['float_accuracy']:.1%}, "
         f"bundle {held_out['bundle_accuracy']:.1%}, same best guess for {held_out['same_best']:.1%}."
     )
     if not held_out["within_a_point"]:
         print("With so few photos that gap is within chance, and the probabilities and features agree.")
-    old = "and on tflite-runtime 2.14" if checks["loads_on_tflite_runtime"] else "only (see --runtime)"
-    print(f"Its operators load on ai-edge-litert {old}.")
     print(printable(f"Wrote {output}: model {bundle.model.id}, {output.stat().st_size / 1e6:.1f} MB."))

@@ -4,8 +4,10 @@ import argparse
 from pathlib import Path
 
 
-def add_bundle_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
-    parser.add_argument("--model", type=Path, required=required, metavar="NAME.leafcam", help="a bundle from 'convert'")
+def add_bundle_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", type=Path, metavar="NAME.leafcam", help="a bundle from 'convert'; default: the starter"
+    )
     parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core")
 
 

@@ -17,6 +17,7 @@ from leafcam.errors import LeafcamError, PhotoError
 from leafcam.identifier import Identifier
 from leafcam.photos import load_photo
 from leafcam.runtime import core_count, runtime_name
+from leafcam.starter import starter_bundle
 from leafcam.terminal import printable, table
 
 SMALL, LARGE = (256, 256), (4000, 3000)
@@ -36,21 +37,22 @@ def run(options: argparse.Namespace) -> int:
 
     if options.runs < 1:
         raise LeafcamError(f"Cannot time {options.runs} runs", "Ask for 1 or more")
-    identifiers = {n: Identifier(options.model, n) for n in sorted({1, options.threads or core_count()})}
+    bundle = options.model or starter_bundle()
+    identifiers = {n: Identifier(bundle, n) for n in sorted({1, options.threads or core_count()})}
     try:
-        image = load_photo(options.photo or read_bundle(options.model).known_answer["leaf"])
+        image = load_photo(options.photo or read_bundle(bundle).known_answer["leaf"])
     except PhotoError as error:
         raise PhotoError(f"{options.photo}: {error.cause}", error.remedy) from None
     with tempfile.TemporaryDirectory() as folder:
         photos = _save_photos(image, Path(folder))
-        seconds, peaks = zip(*(cold_start(options.model, photos["256 px"]) for _ in range(COLD_STARTS)), strict=True)
+        seconds, peaks = zip(*(cold_start(bundle, photos["256 px"]) for _ in range(COLD_STARTS)), strict=True)
         figures = {
             "model": identifiers[1].model.id,
             "machine": f"{platform.machine()}, {core_count()} cores, {runtime_name()}",
             "second_stage": identifiers[1].identify(photos["256 px"]).best[0] in identifiers[1].model.kind_stages,
             "start_seconds": median(seconds),
             "peak_mb": peaks[0] and max(peaks),
-            "forests_mb": forest_megabytes(options.model),
+            "forests_mb": forest_megabytes(bundle),
             "times": [
                 {"photo": name, "threads": threads, "step": step, **time._asdict()}
                 for name, photo in photos.items()

@@ -13,7 +13,7 @@ WARNING_ONLY = ("GPS", "Clock")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_bundle_options(parser, required=False)
+    add_bundle_options(parser)
     parser.add_argument("--data", type=Path, default=Path(), metavar="FOLDER", help="where the journal is kept")
     add_hardware_options(parser)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from leafcam.commands import add_bundle_options, add_hardware_options
 from leafcam.errors import LeafcamError
 from leafcam.field.record import Record
+from leafcam.starter import starter_bundle
 from leafcam.terminal import label_text, percent, printable, warn
 
 CAMERA_RETRY_SECONDS = 5
@@ -46,6 +47,7 @@ def run(options: argparse.Namespace) -> int:
 
     if options.led is not None and options.button is None:
         raise LeafcamError("The LED shows what the button did", "Give --button too")
+    bundle = options.model or starter_bundle()
     stop = threading.Event()
 
     def announce(record: Record) -> None:
@@ -62,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
 
     camera = SupervisedCamera(options.camera)
     with contextlib.ExitStack() as cleanup, contextlib.suppress(KeyboardInterrupt):
-        station = Station(options.model, options.data, camera, options.gps, options.threads, announce)
+        station = Station(bundle, options.data, camera, options.gps, options.threads, announce)
         cleanup.callback(station.close)
         credentials = None if is_loopback(options.host) else credentials_in(options.data / "credentials")
         key = credentials.access_key if credentials else None

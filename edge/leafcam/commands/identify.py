@@ -29,10 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    identifier = Identifier(options.model, options.threads)
     paths = list(expand(options.photos))
     if not paths:
         raise LeafcamError(f"There are no photos in {', '.join(options.photos)}", "Check the path")
+    identifier = Identifier(options.model, options.threads)
     output = JsonLines(identifier.model.id) if options.json else Table(paths, identifier)
     status = 0
     for photos, result in (_together if options.together else _apart)(identifier, paths):

@@ -25,8 +25,6 @@ def check_runtime() -> str:
 
 
 def check_bundle(bundle: Path | None, threads: int | None) -> str:
-    if bundle is None:
-        raise LeafcamError("No bundle was given", "Add --model NAME.leafcam")
     identifier = Identifier(bundle, threads)
     identifier.self_test()
     return f"model {identifier.model.id} passes its self-test"

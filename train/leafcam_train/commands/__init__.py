@@ -3,7 +3,18 @@
 import argparse
 from pathlib import Path
 
-RECIPE_NAMES = ("field", "lite", "paper")
+RECIPE_NAMES = ("field", "lite", "paper", "shape")
+BACKBONE_NAMES = (
+    "dinov2",
+    "mobilenet",
+    "inception",
+    "vgg",
+    "resnet",
+    "densenet",
+    "inception-resnet",
+    "xception",
+    "alexnet",
+)
 
 
 def add_weights_option(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +23,7 @@ def add_weights_option(parser: argparse.ArgumentParser) -> None:
 
 def add_training_options(parser: argparse.ArgumentParser, default_recipe: str) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
-    parser.add_argument("--recipe", choices=RECIPE_NAMES, default=default_recipe, help="default: %(default)s")
+    parser.add_argument("--recipe", choices=RECIPE_NAMES, default=default_recipe, help=f"default: {default_recipe}")
     parser.add_argument("--seed", type=seed, default=0, metavar="N", help="0 to 4294967295; default: 0")
     add_weights_option(parser)
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from leafcam.atomic import require_writable
 from leafcam.terminal import printable, table
-from leafcam_train.commands import add_training_options
+from leafcam_train.commands import BACKBONE_NAMES, add_training_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_training_options(parser, default_recipe="field")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model folder to write")
+    parser.add_argument("--backbone", choices=BACKBONE_NAMES, help="use this network in place of the recipe's")
     parser.add_argument("--names", type=Path, metavar="NAMES.csv", help="scientific names, for exports")
 
 
@@ -20,16 +21,20 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.dataset import read_dataset, usable_photos
     from leafcam_train.metrics import headline_rows
     from leafcam_train.model_folder import require_replaceable, save_model
-    from leafcam_train.recipes import RECIPES
+    from leafcam_train.recipes import choose_recipe
+    from leafcam_train.shape_features import skip_leafless
     from leafcam_train.taxa import read_taxa
     from leafcam_train.training import train
 
     require_replaceable(options.output)
     require_writable(options.output)
+    recipe = choose_recipe(options.recipe, options.backbone)
     dataset = read_dataset(options.photos)
+    if recipe.name == "shape":
+        skip_leafless(dataset)
     photos = usable_photos(dataset)
     taxa = read_taxa(options.names, {photo.label for photo in photos}) if options.names else {}
-    trained = train(photos, RECIPES[options.recipe], options.seed, options.weights)
+    trained = train(photos, recipe, options.seed, options.weights)
     trained = replace(trained, model=replace(trained.model, taxa=taxa))
     save_model(trained, options.output)
 

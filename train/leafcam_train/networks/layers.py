@@ -29,10 +29,15 @@ def normalised_input(
     return pixels, (pixels - 255 * np.array(mean, np.float32)) * scale
 
 
+def batch_norm(weights: Weights, norm: str, epsilon: float) -> tuple[Floats, Floats]:
+    """The gain and bias that it comes to."""
+    gain = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + epsilon)
+    return gain, weights[f"{norm}.bias"] - gain * weights[f"{norm}.running_mean"]
+
+
 def fold_batch_norm(weights: Weights, conv: str, norm: str, epsilon: float) -> tuple[Floats, Floats]:
     """The kernel and bias of one convolution that does the work of both layers."""
-    gain = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + epsilon)
-    bias = weights[f"{norm}.bias"] - gain * weights[f"{norm}.running_mean"]
+    gain, bias = batch_norm(weights, norm, epsilon)
     return weights[f"{conv}.weight"] * gain[:, None, None, None], bias
 
 
@@ -47,6 +52,11 @@ def convolve(
     if inputs == 1:
         return apply(keras.layers.DepthwiseConv2D((height, width), **options), x, kernel.transpose(2, 3, 0, 1), bias)
     return apply(keras.layers.Conv2D(filters, (height, width), **options), x, kernel.transpose(2, 3, 1, 0), bias)
+
+
+def padded_max_pool(x: Tensor) -> Tensor:
+    """PyTorch's 3 x 3 pool of stride 2. Zeros will do for padding, as it follows a ReLU."""
+    return keras.layers.MaxPooling2D(3, strides=2)(keras.layers.ZeroPadding2D(1)(x))
 
 
 def pooled_model(pixels: Tensor, *maps: Tensor) -> keras.Model:

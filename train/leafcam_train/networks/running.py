@@ -5,10 +5,13 @@ import numpy as np
 import tensorflow as tf
 
 from leafcam.arrays import Floats, Pixels
+from leafcam.framing import network_input
 from leafcam.model import Cells
 
 
 class KerasNetwork:
+    frame = staticmethod(network_input)
+
     def __init__(self, model: keras.Model, compiled: bool = False) -> None:
         self.model = model
         self.size: int = model.input_shape[1]

@@ -1,4 +1,4 @@
-"""The Piper paper's comparison of classifiers, and an ablation of WUT-RF's steps."""
+"""A recipe's classifier beside its rivals, and without each of its steps."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,26 +14,13 @@ from leafcam.arrays import Floats, Integers
 from leafcam_train.agreement import classification
 from leafcam_train.corpus import Corpus, Task
 from leafcam_train.dataset import LabelledPhoto
-from leafcam_train.duplicates import copies_in
-from leafcam_train.folds import assign_folds
 from leafcam_train.fusion import PcaFusion
+from leafcam_train.prototypes import PrototypeClassifier
 from leafcam_train.stages import Lesson, new_forest, prepare_lesson, tune
 from leafcam_train.wutrf import WutRandomForest
 
 FLIPPED_SHARE = 0.1
-FULL = "WUT-RF"
-
-
-def split_off_test(corpus: Corpus) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
-    """Training and test photos, four to one, with no group on both sides."""
-    test = assign_folds(corpus.tasks[0].subclasses, corpus.groups, 5, corpus.seed) == 0
-    return corpus.select(np.flatnonzero(~test)), corpus.select(np.flatnonzero(test))
-
-
-def unseen_by(corpus: Corpus, photos: Sequence[LabelledPhoto]) -> list[LabelledPhoto]:
-    points = corpus.gallery.locate(corpus.plant_features.of(photos, 1)[:, 0])
-    seen = {at for at, _ in copies_in(corpus.gallery, points, np.array([photo.survey.fingerprint for photo in photos]))}
-    return [photo for at, photo in enumerate(photos) if at not in seen]
+FULL, TWO_STAGE = "WUT-RF", "Two-stage"
 
 
 def compare(corpus: Corpus, test: Sequence[LabelledPhoto]) -> Iterator[dict[str, Any]]:
@@ -50,7 +37,7 @@ def compare(corpus: Corpus, test: Sequence[LabelledPhoto]) -> Iterator[dict[str,
             guesses = dict(_guesses(corpus, lesson, lesson.features_of(photos)))
             for name, guessed in guesses.items():
                 scores = classification([(task.classes[at],) for at in truths], [(task.classes[at],) for at in guessed])
-                right, full_right = guessed == truths, guesses[FULL] == truths
+                right, full_right = guessed == truths, guesses[FULL if FULL in guesses else TWO_STAGE] == truths
                 yield {
                     "stage": "stage 2" if task.plant else "stage 1",
                     "plant": task.plant,
@@ -59,7 +46,7 @@ def compare(corpus: Corpus, test: Sequence[LabelledPhoto]) -> Iterator[dict[str,
                     "accuracy": scores["accuracy"],
                     **scores["macro"],
                     "only_this_right": int((right & ~full_right).sum()),
-                    "only_wutrf_right": int((full_right & ~right).sum()),
+                    "only_recipe_right": int((full_right & ~right).sum()),
                 }
 
 
@@ -74,7 +61,14 @@ def flip_labels(task: Task, seed: int) -> Task:
 
 
 def _guesses(corpus: Corpus, lesson: Lesson, test: Floats) -> Iterator[tuple[str, Integers]]:
-    search, seed = corpus.recipe.search, corpus.seed
+    full = tune(new_forest(corpus, lesson), lesson)
+    if isinstance(full, PrototypeClassifier):
+        outline, texture = full.outline_votes(test), full.texture_votes(test)
+        votes = {"Shape": outline, "Texture": texture, "Fused": outline + texture, TWO_STAGE: full.predict_proba(test)}
+        yield from ((name, each.argmax(axis=1)) for name, each in votes.items())
+        return
+    search, seed = full.search, corpus.seed
+    assert search
     fusion = PcaFusion(search.first.components, lesson.widths).fit(lesson.X)
     points, test_points = fusion.transform(lesson.X), fusion.transform(test)
     rivals = {
@@ -85,8 +79,7 @@ def _guesses(corpus: Corpus, lesson: Lesson, test: Floats) -> Iterator[tuple[str
     for name, rival in rivals.items():
         yield name, rival.fit(points, lesson.y).predict(test_points)
 
-    full = new_forest(corpus, lesson)
-    yield FULL, tune(full, lesson).predict(test)
+    yield FULL, full.predict(test)
     # Each ablation keeps the tuned settings, so that it differs from the whole in one step alone.
     for name, settings, changes in (
         ("WUT-RF without tuning", search.first, {}),

@@ -1,0 +1,127 @@
+"""Compare classifiers, backbones and amounts of training on your photos."""
+
+import argparse
+import itertools
+import json
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from leafcam.atomic import require_writable
+from leafcam.errors import LeafcamError
+from leafcam.terminal import printable, table, warn
+from leafcam_train.commands import BACKBONE_NAMES, add_training_options
+
+if TYPE_CHECKING:
+    from leafcam_train.corpus import Corpus
+    from leafcam_train.dataset import LabelledPhoto
+
+HEADINGS = ("Classifier", "Accuracy (95% interval)", "Precision", "Recall", "F1", "Photos won/lost against the recipe")
+CLASSIFIERS = ("softmax", "linear-svm", "rbf-svm", "rf", "xgboost", "wut-rf")
+SHARES = (10, 30, 50, 70, 90)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_training_options(parser, default_recipe="paper")
+    parser.set_defaults(recipe=None)
+    parser.add_argument("--test", type=Path, metavar="FOLDER", help="photos to score on; default: some of PHOTOS")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON for each row")
+    grid = parser.add_argument_group("the grid, which any of these runs in place of one recipe's comparison")
+    grid.add_argument("--backbones", nargs="+", choices=(*BACKBONE_NAMES, "all"), help="default: dinov2 mobilenet")
+    grid.add_argument("--classifiers", nargs="+", choices=CLASSIFIERS, help="default: all")
+    grid.add_argument("--shares", nargs="+", type=percentage, metavar="PERCENT", help="default: 10 30 50 70 90")
+    grid.add_argument("--report", type=Path, metavar="FOLDER", help="write compare.html and compare.json here")
+
+
+def percentage(text: str) -> int:
+    if not 1 <= (value := int(text.removesuffix("%"))) <= 100:
+        raise ValueError(text)
+    return value
+
+
+def run(options: argparse.Namespace) -> int:
+    from leafcam_train.corpus import Corpus
+    from leafcam_train.dataset import read_dataset, usable_photos
+    from leafcam_train.recipes import choose_recipe
+    from leafcam_train.shape_features import skip_leafless
+    from leafcam_train.studies.splits import unseen_by
+
+    as_grid = options.backbones or options.classifiers or options.shares or options.report
+    if as_grid and options.recipe:
+        raise LeafcamError("The grid compares backbones, not recipes", "Leave out --recipe, or the grid's options")
+    if options.report:
+        require_writable(options.report / "compare.html")
+    # For the grid, the lightest recipe finds the near-duplicates, so that every backbone gets the same splits.
+    recipe = choose_recipe("lite" if as_grid else options.recipe or "paper")
+    dataset = read_dataset(options.photos)
+    if recipe.name == "shape":
+        skip_leafless(dataset)
+    given = usable_photos(read_dataset([options.test])) if options.test else None
+    corpus = Corpus(usable_photos(dataset), recipe, options.seed, options.weights)
+    test = given and unseen_by(corpus, given)
+    if given and test is not None:
+        warn(f"{len(given) - len(test)} test photos are near-duplicates of training photos, and are left out.")
+    (_grid if as_grid else _one_recipe)(corpus, test, options)
+    return 0
+
+
+def _grid(corpus: "Corpus", test: "list[LabelledPhoto] | None", options: argparse.Namespace) -> None:
+    from leafcam_convert.device_time import device_time
+    from leafcam_train.report.grid_page import write_grid_report
+    from leafcam_train.studies.grid import Grid, grid_table, run_grid
+
+    backbones = options.backbones or ("dinov2", "mobilenet")
+    grid = Grid(
+        BACKBONE_NAMES if "all" in backbones else list(dict.fromkeys(backbones)),
+        list(dict.fromkeys(options.classifiers or CLASSIFIERS)),
+        sorted(set(options.shares or SHARES)),
+    )
+    rows = list(run_grid(grid, corpus, test, options.weights, partial(device_time, corpus.photos, options.weights)))
+    print("\n".join(map(json.dumps, rows)) if options.json else table(grid_table(rows)))
+    if options.report:
+        warn(f"Wrote {write_grid_report(rows, options.report)}")
+
+
+def _one_recipe(corpus: "Corpus", test: "list[LabelledPhoto] | None", options: argparse.Namespace) -> None:
+    from leafcam_train.corpus import Corpus
+    from leafcam_train.studies.ablation import compare
+    from leafcam_train.studies.splits import split_off_test, unseen_by
+
+    if test is None:
+        try:
+            photos, test = split_off_test(corpus)
+            corpus = Corpus(photos, corpus.recipe, options.seed, options.weights)
+        except LeafcamError as error:
+            raise LeafcamError(
+                f"With a fifth set aside for testing: {error.cause}", "Add photos, or give --test FOLDER"
+            ) from None
+        test = unseen_by(corpus, test)
+    warn(f"{len(corpus.photos)} training and {len(test)} test photos.")
+    rows = list(compare(corpus, test))
+    if not rows:
+        raise LeafcamError("No test photo is both new and under a trained label", "Give other photos to --test")
+    if options.json:
+        print("\n".join(map(json.dumps, rows)))
+    else:
+        _print(rows)
+
+
+def _print(rows: list[dict[str, Any]]) -> None:
+    from leafcam_train.metrics import score_text, share_text
+
+    for (stage, plant, labels), group in itertools.groupby(
+        rows, lambda row: (row["stage"], row["plant"], row["labels"])
+    ):
+        state = "clean labels" if labels == "clean" else "10% of the training labels flipped"
+        cells = [
+            (
+                row["classifier"],
+                share_text(row["accuracy"]),
+                *(score_text(row[key]) for key in ("precision", "recall", "f1")),
+                f"+{row['only_this_right']} -{row['only_recipe_right']}",
+            )
+            for row in group
+        ]
+        print(
+            f"\n{printable(', '.join(filter(None, (stage.capitalize(), plant, state))))}\n{table([HEADINGS, *cells])}"
+        )

@@ -1,0 +1,25 @@
+"""The starter model: what training learned from public photos, and the bundle that is made of it on first use."""
+
+import contextlib
+import hashlib
+from importlib import metadata
+from pathlib import Path
+
+from leafcam.bundle import read_bundle
+from leafcam.errors import ModelError
+from leafcam_train.cache import Cache
+
+LEARNED = Path(__file__).with_name("learned.npz")
+
+
+def cached_bundle(weights_folder: Path | None = None) -> Path:
+    name = f"{metadata.version('leafcam')}-{hashlib.sha256(LEARNED.read_bytes()).hexdigest()[:12]}.leafcam"
+    path = Cache("starter").folder / name
+    with contextlib.suppress(ModelError):
+        read_bundle(path)
+        return path
+
+    from leafcam_convert.starter.bundling import make_bundle
+
+    make_bundle(LEARNED, path, weights_folder)
+    return path

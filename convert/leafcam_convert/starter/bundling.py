@@ -1,0 +1,31 @@
+"""Convert the starter model. It comes with no photos, so its network is checked on drawn leaves."""
+
+from pathlib import Path
+
+import numpy as np
+
+from leafcam.atomic import replacing, require_writable
+from leafcam.bundle import Bundle, write_bundle
+from leafcam.identifier import Identifier
+from leafcam.terminal import warn
+from leafcam_convert.candidates import candidates_for, first_of
+from leafcam_convert.conversion import known_answer_of, transpiled
+from leafcam_convert.starter.learned import load_learned
+from leafcam_train.backbones import DINOV2
+from leafcam_train.drawn import DEMO_PLANTS, draw_leaf
+
+
+def make_bundle(learned: Path, output: Path, weights_folder: Path | None) -> None:
+    warn("Making the starter model's bundle. This happens once, and takes about a minute.")
+    require_writable(output)
+    network = DINOV2.load(weights_folder)
+    rng = np.random.default_rng(0)
+    views = [np.asarray(draw_leaf(style, rng).resize((network.size,) * 2)) for style in DEMO_PLANTS]
+    # The older form loads on both runtimes, and nobody has been asked which the device has.
+    chosen = first_of(DINOV2.name, candidates_for(DINOV2.name, network, views, views, old_runtime=True))
+    model, gap = transpiled(load_learned(learned))
+    known = known_answer_of(model, {DINOV2.name: chosen.network})
+    verification = {"cosines": {DINOV2.name: chosen.cosine}, "forest_difference": gap, "loads_on_tflite_runtime": True}
+    with replacing(output) as scratch:
+        write_bundle(Bundle(model, {DINOV2.name: chosen.packed}, known, verification), scratch)
+        Identifier(scratch).self_test()

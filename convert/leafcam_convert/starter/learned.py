@@ -1,0 +1,43 @@
+"""A model in few bytes, and with nothing of its photos but their points in the gallery."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from leafcam.copies import FREQUENCIES
+from leafcam.model import Model
+from leafcam.model_format import describe
+from leafcam_train.model_folder import model_arrays, restore_model
+
+HALF_PRECISION = ("gallery/axes", "gallery/points")
+
+
+def save_learned(model: Model, path: Path) -> None:
+    arrays = model_arrays(model)
+    del arrays["gallery/fingerprints"]
+    for name, array in arrays.items():
+        if name in HALF_PRECISION:
+            arrays[name] = array.astype(np.float16)
+        elif name.endswith("/threshold"):
+            arrays[name] = array.astype(np.float32)
+        elif name.endswith(("_child", "/feature")):
+            arrays[name] = array.astype(np.int16)
+        elif name.endswith("/shares"):
+            is_leaf = arrays[name.replace("shares", "left_child")] < 0
+            arrays[name] = np.round(255 * array * is_leaf[:, None]).astype(np.uint8)
+    header = describe(replace(model, training={**model.training, "suspects": []}))
+    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+def load_learned(path: Path) -> Model:
+    arrays = dict(np.load(path, allow_pickle=False))
+    for name, array in arrays.items():
+        if name in HALF_PRECISION:
+            arrays[name] = array.astype(np.float32)
+        elif name.endswith("/shares"):
+            arrays[name] = array / np.maximum(array.sum(axis=1, keepdims=True), 1)
+    arrays["gallery/fingerprints"] = np.zeros((len(arrays["gallery/points"]), FREQUENCIES, FREQUENCIES), np.float16)
+    return restore_model(json.loads(arrays["header"].tobytes()), arrays)

@@ -1,0 +1,1 @@
+"""What `leafcam compare` measures."""

@@ -1,0 +1,28 @@
+"""The classifiers of the grid. All but WUT-RF keep their libraries' default settings."""
+
+from typing import Any
+
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from xgboost import XGBClassifier
+
+from leafcam.arrays import Floats, Integers
+from leafcam_train.fusion import PcaFusion
+from leafcam_train.recipes import DISCRIMINANT_SEARCH
+from leafcam_train.wutrf import WutRandomForest
+
+
+def fit_classifier(name: str, X: Floats, y: Integers, groups: Integers, seed: int) -> Any:
+    if name == "wut-rf":
+        return WutRandomForest(DISCRIMINANT_SEARCH, random_state=seed).fit(X, y, groups)
+    steps = {
+        "softmax": (StandardScaler(), LogisticRegression(max_iter=1000)),
+        "linear-svm": (StandardScaler(), SVC(kernel="linear")),
+        "rbf-svm": (StandardScaler(), SVC()),
+        "rf": (RandomForestClassifier(random_state=seed, n_jobs=-1),),
+        "xgboost": (PcaFusion(), XGBClassifier(random_state=seed)),  # On raw features it takes many times as long.
+    }
+    return make_pipeline(*steps[name]).fit(X, y)

@@ -1,0 +1,110 @@
+"""Backbones by classifiers by the share of the photos that they learn from."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leafcam.errors import LeafcamError
+from leafcam.terminal import warn
+from leafcam_train.agreement import classification
+from leafcam_train.backbones import BACKBONES, Backbone
+from leafcam_train.corpus import Corpus
+from leafcam_train.dataset import LabelledPhoto
+from leafcam_train.features import BackboneFeatures
+from leafcam_train.metrics import score_text, share_text
+from leafcam_train.progress import progress
+from leafcam_train.studies.classifiers import fit_classifier
+from leafcam_train.studies.splits import first_share
+from leafcam_train.weights import WeightsUnavailable
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Grid:
+    backbones: Sequence[str]
+    classifiers: Sequence[str]
+    shares: Sequence[int]  # in percent
+
+
+def run_grid(
+    grid: Grid,
+    corpus: Corpus,
+    test: Sequence[LabelledPhoto] | None,
+    weights_folder: Path | None,
+    device_time: Callable[[Backbone], Row],
+) -> Iterator[Row]:
+    """Each classifier learns the full label in one stage. Without `test`, a share is scored on the rest."""
+    with_kinds = {label[0] for label in corpus.tasks[0].labels if len(label) > 1}
+    usable = [at for at, photo in enumerate(corpus.photos) if len(photo.label) > 1 or photo.label[0] not in with_kinds]
+    photos, groups = corpus.select(np.array(usable)), corpus.groups[usable]
+    labels = sorted({photo.label for photo in photos})
+    everything = [*photos, *(photo for photo in test or () if photo.label in labels)]
+    y = np.array([labels.index(photo.label) for photo in everything])
+    splits = {}
+    for share in grid.shares:
+        taught = np.flatnonzero(first_share(y[: len(photos)], groups, share / 100))
+        scored = np.setdiff1d(np.arange(len(y)), taught if test is None else np.arange(len(photos)))
+        if not len(scored):
+            raise LeafcamError(
+                f"At {share}% no photo is left to score", "Give smaller --shares, or new photos to --test"
+            )
+        splits[share] = taught, scored
+
+    for name in grid.backbones:
+        try:
+            device = device_time(BACKBONES[name])
+            X = BackboneFeatures(BACKBONES[name], weights_folder).of(everything, 1)[:, 0]
+        except WeightsUnavailable as error:
+            warn(f"{name} is not measured: {error}")
+            yield {"backbone": name, "measured": False, "reason": str(error)}
+            continue
+        for classifier, share in progress(list(itertools.product(grid.classifiers, grid.shares)), name, "fit"):
+            taught, scored = splits[share]
+            start = time.perf_counter()
+            fitted = fit_classifier(classifier, X[taught], y[taught], groups[taught], corpus.seed)
+            seconds = time.perf_counter() - start
+            scores = classification([labels[at] for at in y[scored]], [labels[at] for at in fitted.predict(X[scored])])
+            yield {
+                "backbone": name,
+                "measured": True,
+                "classifier": classifier,
+                "share": share,
+                "training_photos": len(taught),
+                "accuracy": scores["accuracy"],
+                **scores["macro"],
+                "training_seconds": seconds,
+                **device,
+                "labels": scores["labels"],
+                "confusion": scores["confusion"],
+            }
+
+
+def grid_table(rows: Sequence[Row]) -> list[list[str]]:
+    lines = [
+        [
+            "Backbone",
+            "Classifier",
+            "Share",
+            "Photos",
+            "Accuracy (95% interval)",
+            "Precision",
+            "Recall",
+            "F1",
+            "Training",
+            "Device",
+        ]
+    ]
+    for row in rows:
+        cells = ["", "", "", "not measured"]
+        if row["measured"]:
+            cells = [row["classifier"], f"{row['share']}%", str(row["training_photos"]), share_text(row["accuracy"])]
+            cells += [score_text(row[key]) for key in ("precision", "recall", "f1")]
+            cells += [f"{row['training_seconds']:.1f} s", f"{row['device_ms']:.1f} ms"]
+        lines.append([row["backbone"], *cells, *[""] * (len(lines[0]) - len(cells) - 1)])
+    return lines

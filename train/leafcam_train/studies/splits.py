@@ -1,0 +1,30 @@
+"""Part training photos from test photos, with no specimen or near-duplicate on both sides."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from leafcam.arrays import Integers, Mask
+from leafcam_train.corpus import Corpus
+from leafcam_train.dataset import LabelledPhoto
+from leafcam_train.duplicates import copies_in
+from leafcam_train.folds import assign_folds, positions
+
+
+def split_off_test(corpus: Corpus) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
+    """Training and test photos, four to one, with no group on both sides."""
+    test = assign_folds(corpus.tasks[0].subclasses, corpus.groups, 5, corpus.seed) == 0
+    return corpus.select(np.flatnonzero(~test)), corpus.select(np.flatnonzero(test))
+
+
+def unseen_by(corpus: Corpus, photos: Sequence[LabelledPhoto]) -> list[LabelledPhoto]:
+    points = corpus.gallery.locate(corpus.plant_features.of(photos, 1)[:, 0])
+    seen = {at for at, _ in copies_in(corpus.gallery, points, np.array([photo.survey.fingerprint for photo in photos]))}
+    return [photo for at, photo in enumerate(photos) if at not in seen]
+
+
+def first_share(labels: Integers, groups: Integers, share: float) -> Mask:
+    """About this share of each label's groups, and one at least. A larger share holds every smaller one."""
+    position = positions(labels, groups)
+    first = [groups[labels == label][position[labels == label].argmin()] for label in np.unique(labels)]
+    return (position < share) | np.isin(groups, first)
