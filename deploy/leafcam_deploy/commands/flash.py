@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from leafcam.atomic import require_writable
 from leafcam.errors import LeafcamError
 from leafcam.identifier import Identifier
+from leafcam.starter import starter_bundle
 from leafcam.terminal import printable, table
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ APP_OPTIONS = ("camera", "gps", "button", "led")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundle", type=Path, metavar="NAME.leafcam")
+    parser.add_argument("bundle", nargs="?", type=Path, metavar="NAME.leafcam", help="default: the starter model")
     parser.add_argument("--to", type=Path, required=True, metavar="BOOTFS_OR_IMAGE", help="a drive, .img or .img.xz")
     parser.add_argument("--country", required=True, metavar="CC", help="where its Wi-Fi is used, such as IN")
     parser.add_argument("--os", choices=("trixie", "bookworm"), help="default: told from the card")
@@ -43,10 +44,11 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_deploy.printout import write_printout
 
     output = _image_to_write(options.to, options.output)
-    order = Order(options.bundle, _country(options.country), options.os, _app_options(options), options.new_keys)
+    country, app_options = _country(options.country), _app_options(options)
     if options.card and (options.card.is_dir() or options.card.suffix.lower() != ".html"):
         raise LeafcamError(f"{options.card} is no name for a page", "Give --card a name that ends in .html")
     require_writable(options.card or Path("card.html"))
+    order = Order(options.bundle or starter_bundle(), country, options.os, app_options, options.new_keys)
     Identifier(order.bundle).self_test()
     if output:
         flashed = flash_image(order, options.to, output)
