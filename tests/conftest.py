@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from helpers import leafcam
+from helpers import NOISE, leafcam
 from leafcam import Identifier
 from leafcam.bundle import read_bundle, write_bundle
 from leafcam_train.backbones import BACKBONES, INCEPTION, VGG
@@ -67,6 +67,18 @@ def demo(tmp_path_factory, private_cache, short_searches):
     root = tmp_path_factory.mktemp("default") / "demo"
     printed = leafcam("demo", "-o", root).out
     return Project(root / "photos", root / "new", root / "model", root / "demo.leafcam", printed, printed)
+
+
+@pytest.fixture(scope="session")
+def shape(tmp_path_factory, private_cache):
+    root = tmp_path_factory.mktemp("shape")
+    photos, test, model, bundle = (root / name for name in ("photos", "test", "model", "shape.leafcam"))
+    draw_photos(photos, DEMO_PLANTS, count=20, seed=0)
+    draw_photos(test, DEMO_PLANTS, count=6, seed=1)
+    NOISE.save(photos / "Bamboo/thicket.png")
+    trained = leafcam("train", photos, "-o", model, "--recipe", "shape")
+    converted = leafcam("convert", model, "-o", bundle)
+    return Project(photos, test, model, bundle, trained.err, converted.out)
 
 
 @pytest.fixture(scope="session")

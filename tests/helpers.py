@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from leafcam.cli import main
 from leafcam_train.drawn import DEMO_PLANTS, draw_leaf
@@ -17,6 +18,7 @@ from leafcam_train.drawn import DEMO_PLANTS, draw_leaf
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the measuring photos are not beside this checkout")
+NOISE = Image.fromarray(np.random.default_rng(0).integers(256, size=(32, 32, 3), dtype=np.uint8)).resize((256, 256))
 
 
 @dataclass
@@ -62,11 +64,26 @@ def wait_for(condition, seconds=30):
 @contextlib.contextmanager
 def field_app(bundle, data, camera, *options):
     """The real command in a process of its own. Yields the process and the address that it printed."""
-    arguments = ("--model", bundle, "--data", data, "--camera", camera, "--gps", "off", "--port", 0, "--json", *options)
+    arguments = (
+        *("--model", bundle) * bool(bundle),
+        "--data",
+        data,
+        "--camera",
+        camera,
+        "--gps",
+        "off",
+        "--port",
+        0,
+        "--json",
+        *options,
+    )
     command = [sys.executable, "-m", "leafcam", "field", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             first = process.stderr.readline()
+            if not bundle:
+                assert "starter" in first, first
+                first = process.stderr.readline()
             assert first.startswith("Open "), first
             yield process, first.split()[1]
         finally:

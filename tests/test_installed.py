@@ -52,6 +52,8 @@ def test_a_device_install_identifies_without_workstation_libraries(wheel, lite, 
     refusal = run(programs / "leafcam", "train", lite.photos, "-o", "model", cwd=tmp_path, status=1)
     assert 'pip install ".[workstation]"' in refusal.err
     assert "Traceback" not in refusal.err
+    refusal = run(programs / "leafcam", "identify", lite.test, cwd=tmp_path, status=1)
+    assert "leafcam starter -o starter.leafcam" in refusal.err
 
 
 def test_an_install_from_git_trains_converts_identifies_reports_and_flashes(tmp_path):
@@ -80,6 +82,7 @@ def test_an_install_from_git_trains_converts_identifies_reports_and_flashes(tmp_
         result = run(programs / "leafcam", *arguments, cwd=tmp_path)
     assert best_guesses(result) == [["Bamboo"], ["Tomato", "leaf spot"]]
     assert (tmp_path / "report/report.html").is_file()
+    assert (packages / "leafcam_convert/starter/learned.npz").is_file()
     assert (tmp_path / "card/leafcam/installer/leafcam.service").is_file()
 
 
@@ -102,6 +105,10 @@ def assert_same_on(programs, bundle, photos, scratch):
 def test_int8_bundles_run_on_bookworms_versions(bookworm, lite, paper, tmp_path):
     assert_same_on(bookworm, lite.bundle, lite.test, tmp_path)
     assert_same_on(bookworm, paper.bundle, paper.test / "Piper", tmp_path)
+
+
+def test_a_shape_bundle_runs_on_bookworms_versions(bookworm, shape, tmp_path):
+    assert_same_on(bookworm, shape.bundle, shape.test, tmp_path)
 
 
 def test_the_default_recipe_can_be_converted_for_tflite_runtime(bookworm, demo, tmp_path):

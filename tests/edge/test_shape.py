@@ -1,7 +1,6 @@
 import json
 import shutil
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,32 +10,17 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image
 from scipy import ndimage
 
-from helpers import field_app, leaf, leafcam
+from helpers import NOISE, field_app, leaf, leafcam
 from leafcam import Identifier, ModelError
 from leafcam.bundle import read_bundle, write_bundle
 from leafcam.shape.contour import largest_region
 from leafcam.shape.cutout import cut_out
 from leafcam.shape.descriptors import DESCRIPTORS, SIZE
 from leafcam.shape.prototypes import Prototypes, Referee
-from leafcam_train.drawn import DEMO_PLANTS, draw_photos
-
-NOISE = Image.fromarray(np.random.default_rng(0).integers(256, size=(32, 32, 3), dtype=np.uint8)).resize((256, 256))
-
-
-@pytest.fixture(scope="module")
-def shape(tmp_path_factory):
-    root = tmp_path_factory.mktemp("shape")
-    photos, test, bundle = root / "photos", root / "test", root / "shape.leafcam"
-    draw_photos(photos, DEMO_PLANTS, count=20, seed=0)
-    draw_photos(test, DEMO_PLANTS, count=6, seed=1)
-    NOISE.save(photos / "Bamboo/thicket.png")
-    output = leafcam("train", photos, "-o", root / "model", "--recipe", "shape")
-    leafcam("convert", root / "model", "-o", bundle)
-    return SimpleNamespace(photos=photos, test=test, bundle=bundle, output=output)
 
 
 def test_it_trains_converts_and_identifies_with_no_network(shape):
-    assert "thicket.png: There is no single leaf" in shape.output.err
+    assert "thicket.png: There is no single leaf" in shape.train_output
     assert not read_bundle(shape.bundle).networks and shape.bundle.stat().st_size < 1e6
     (figures,) = leafcam("evaluate", shape.test, "--model", shape.bundle, "--json").lines
     assert figures["photos"]["scored"] > 25
