@@ -1,6 +1,7 @@
 """Read a botanist's character matrix, with the species down its side or across its top."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -10,11 +11,14 @@ import numpy as np
 from leafcam.arrays import Floats
 from leafcam.errors import LeafcamError
 from leafcam.spelling import plain_spelling
+from leafcam.terminal import warn
 from leafcam_train.tables import read_grid
 from leafcam_train.taxonomy.trees import Species
 
 SPECIES_CORNERS = {"species", "taxon", "taxa", "name", "scientific name", "plant", "specimen", "otu"}
 CHARACTER_CORNERS = {"character", "characters", "feature", "features", "trait", "traits"}
+NUMBERINGS = {"#", "no", "no.", "id"}
+ASIDES = {"total", "totals", "sum", "mean", "average", "note", "notes", "remark", "remarks", "comment", "comments"}
 UNKNOWN = {"", "?", "-", "\N{EN DASH}", "na", "n/a", "nan", "#n/a"}
 NUMBER = re.compile(r"[-+]?([0-9]{1,15}([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]{1,2})?")
 THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -22,6 +26,7 @@ THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 def read_characters(table: Path, photographed: Collection[str] = ()) -> Species:
     grid, delimiter = read_grid(table)
+    grid = _matrix_alone(table, grid)
     if not _species_are_rows(
         table, grid, {plain_spelling(part) for name in photographed for part in name.split(" / ")}
     ):
@@ -35,13 +40,34 @@ def read_characters(table: Path, photographed: Collection[str] = ()) -> Species:
         if count > 1:
             raise LeafcamError(f"{table} lists '{name}' {count} times", "Keep one entry for each species")
     columns = [
-        _coded(f"{table}, character '{character}'", [plain_spelling(row[at]) for row in rows], names, delimiter)
+        _coded(f"{table}, character '{character}'", [_state(row[at]) for row in rows], names, delimiter)
         for at, character in enumerate(characters, 1)
     ]
     points = np.concatenate(columns, axis=1)
     if not points.shape[1]:
         raise LeafcamError(f"{table} holds no values", "Give each species' state of each character")
     return Species(names, points)
+
+
+def _matrix_alone(table: Path, grid: list[list[str]]) -> list[list[str]]:
+    """With its column of names first, and without row numbers, totals or remarks."""
+    top = [plain_spelling(cell) for cell in grid[0]]
+    corners = (
+        at for names in (SPECIES_CORNERS, CHARACTER_CORNERS, NUMBERINGS) for at in range(len(top)) if top[at] in names
+    )
+    first = 0 if top[0] in SPECIES_CORNERS | CHARACTER_CORNERS else next(corners, 0)
+    columns = [at for at in range(len(top)) if at != first and top[at] not in ASIDES | NUMBERINGS]
+    rows = [row for row in grid if row is grid[0] or plain_spelling(row[first]) not in ASIDES]
+    left_out = [cell for at, cell in enumerate(grid[0]) if at not in (first, *columns)]
+    if left_out := left_out + [row[first] for row in grid if row not in rows]:
+        warn(f"{table}: left out, as neither species nor characters: {', '.join(left_out)}")
+    if not columns or len(rows) < 2:
+        raise LeafcamError(f"{table} holds no values", "Give each species' state of each character")
+    return [[row[at] for at in (first, *columns)] for row in rows]
+
+
+def _state(cell: str) -> str:
+    return plain_spelling(unicodedata.normalize("NFKC", cell)).replace("\N{MINUS SIGN}", "-").removesuffix(".")
 
 
 def _species_are_rows(table: Path, grid: list[list[str]], photographed: set[str]) -> bool:
@@ -53,7 +79,7 @@ def _species_are_rows(table: Path, grid: list[list[str]], photographed: set[str]
             corner in SPECIES_CORNERS and not all(map(str.isdigit, side)),
             corner in CHARACTER_CORNERS and not all(map(str.isdigit, top)),
         ),
-        (all(map(str.isdigit, top)), all(map(str.isdigit, side))),
+        (all(map(NUMBER.fullmatch, top)), all(map(NUMBER.fullmatch, side))),
         (corner in SPECIES_CORNERS, corner in CHARACTER_CORNERS),
     ):
         if down != across:
@@ -66,7 +92,6 @@ def _species_are_rows(table: Path, grid: list[list[str]], photographed: set[str]
 
 def _coded(where: str, cells: Sequence[str], names: Sequence[str], delimiter: str) -> Floats:
     """Numbers as they are. Words get a column for each state, so that any two states are 1 apart."""
-    cells = [cell.replace("\N{MINUS SIGN}", "-") for cell in cells]
     known = np.array([cell not in UNKNOWN for cell in cells])
     states = sorted({cell for cell in cells if cell not in UNKNOWN})
     numbers = [cell for cell in states if NUMBER.fullmatch(cell)]
