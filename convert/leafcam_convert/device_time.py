@@ -17,7 +17,7 @@ PHOTOS = 8
 RUNS = 15
 
 
-def device_time(photos: Sequence[LabelledPhoto], weights_folder: Path | None, backbone: Backbone) -> dict[str, Any]:
+def device_time(photos: Sequence[LabelledPhoto], backbone: Backbone, weights_folder: Path | None) -> dict[str, Any]:
     """Quantized as `convert` would, on one of this machine's threads."""
     network = backbone.load(weights_folder)
     views = [photo_views(photo, network.size, 1)[0] for photo in photos[:: len(photos) // PHOTOS + 1]]

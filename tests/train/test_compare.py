@@ -45,13 +45,15 @@ def test_a_tenth_of_the_labels_move_to_another_class():
 def test_the_grid_scores_every_cell_and_never_an_absent_backbone(lite, tmp_path):
     photos = shutil.copytree(lite.photos, tmp_path / "photos", ignore=shutil.ignore_patterns("Tomato", "Piper"))
     arguments = ("--backbones", "mobilenet", "alexnet", "--shares", "30%", 70, "--report", tmp_path, "--json")
-    *rows, absent = leafcam("compare", photos, *arguments).lines
+    *rows, absent = leafcam("compare", photos, *arguments, "--weights", tmp_path).lines
     assert [(row["classifier"], row["training_photos"], row["accuracy"]["of"]) for row in rows] == [
         (name, taught, 40 - taught)
         for name in ("softmax", "linear-svm", "rbf-svm", "rf", "xgboost", "wut-rf")
         for taught in (12, 28)
     ]
-    assert all(row["f1"] > 0.8 and row["device_ms"] > 0 and np.sum(row["confusion"]) == 12 for row in rows[1::2])
+    for row in rows:
+        assert np.trace(row["confusion"]) == row["accuracy"]["count"] and row["device_ms"] > 0
+    assert [row["f1"] > 0.8 for row in rows[1::2]] == [True] * 6
     assert (absent["backbone"], absent["measured"]) == ("alexnet", False) and "accuracy" not in absent
     assert json.loads((tmp_path / "compare.json").read_text()) == [*rows, absent]
     page = (tmp_path / "compare.html").read_text(encoding="utf-8")

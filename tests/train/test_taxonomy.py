@@ -174,5 +174,8 @@ def test_relieff_finds_features_that_matter_only_together():
     assert set(np.argsort(merit)[-2:]) == {1, 4}
 
 
-def test_the_ground_is_taken_away():
-    assert np.asarray(cleaned(leaf(), 64))[[0, -1]].min() > 240
+def test_the_ground_and_a_shadow_at_its_edge_are_taken_away():
+    shadowed = leaf()
+    shadowed.paste((20, 20, 20), (0, 226, 25, 256))
+    view = np.asarray(cleaned(shadowed, 64))
+    assert view[[0, -1]].min() > 240 and view.max(axis=2).min() > 60

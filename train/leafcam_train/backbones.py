@@ -32,6 +32,11 @@ class Backbone:
             raise WeightsUnavailable(f"{path} does not fit {self.weights.name} ({error})", "Save it again") from error
         return KerasNetwork(model, compiled=self.transformer)
 
+    def folder_if_useful(self, weights_folder: Path | None) -> Path | None:
+        """Where several backbones are compared, a folder need hold only those that the hub lacks."""
+        lacking = weights_folder and isinstance(self.weights, HubWeights) and not self.weights.find(weights_folder)
+        return None if lacking else weights_folder
+
 
 DINOV2 = Backbone(
     "dinov2",

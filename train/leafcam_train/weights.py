@@ -43,10 +43,13 @@ class HubWeights:
     def _by_hand(self) -> str:
         return f"save {self._url} as FOLDER/{Path(self.name).name}/{HUB_FILE} and pass --weights FOLDER"
 
+    def find(self, folder: Path) -> Path | None:
+        places = (folder / self.name, folder / Path(self.name).name, folder)
+        return next((place / HUB_FILE for place in places if (place / HUB_FILE).is_file()), None)
+
     def _in_folder(self, folder: Path) -> Path:
-        for place in (folder / self.name, folder / Path(self.name).name, folder):
-            if (place / HUB_FILE).is_file():
-                return place / HUB_FILE
+        if path := self.find(folder):
+            return path
         raise WeightsUnavailable(f"{folder} has no weights for {self.name}", f"Leave out --weights, or {self._by_hand}")
 
     def _from_hub(self) -> Path:

@@ -40,6 +40,7 @@ def percentage(text: str) -> int:
 
 
 def run(options: argparse.Namespace) -> int:
+    from leafcam_train.backbones import MOBILENET
     from leafcam_train.corpus import Corpus
     from leafcam_train.dataset import read_dataset, usable_photos
     from leafcam_train.recipes import choose_recipe
@@ -57,7 +58,8 @@ def run(options: argparse.Namespace) -> int:
     if recipe.name == "shape":
         skip_leafless(dataset)
     given = usable_photos(read_dataset([options.test])) if options.test else None
-    corpus = Corpus(usable_photos(dataset), recipe, options.seed, options.weights)
+    weights = MOBILENET.folder_if_useful(options.weights) if as_grid else options.weights
+    corpus = Corpus(usable_photos(dataset), recipe, options.seed, weights)
     test = given and unseen_by(corpus, given)
     if given and test is not None:
         warn(f"{len(given) - len(test)} test photos are near-duplicates of training photos, and are left out.")
@@ -76,7 +78,7 @@ def _grid(corpus: "Corpus", test: "list[LabelledPhoto] | None", options: argpars
         list(dict.fromkeys(options.classifiers or CLASSIFIERS)),
         sorted(set(options.shares or SHARES)),
     )
-    rows = list(run_grid(grid, corpus, test, options.weights, partial(device_time, corpus.photos, options.weights)))
+    rows = list(run_grid(grid, corpus, test, options.weights, partial(device_time, corpus.photos)))
     print("\n".join(map(json.dumps, rows)) if options.json else table(grid_table(rows)))
     if options.report:
         warn(f"Wrote {write_grid_report(rows, options.report)}")

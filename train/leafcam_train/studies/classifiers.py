@@ -5,7 +5,6 @@ from typing import Any
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
@@ -14,15 +13,18 @@ from leafcam_train.fusion import PcaFusion
 from leafcam_train.recipes import DISCRIMINANT_SEARCH
 from leafcam_train.wutrf import WutRandomForest
 
+COMPONENTS = 512
+
 
 def fit_classifier(name: str, X: Floats, y: Integers, groups: Integers, seed: int) -> Any:
     if name == "wut-rf":
         return WutRandomForest(DISCRIMINANT_SEARCH, random_state=seed).fit(X, y, groups)
+    fusion = PcaFusion(COMPONENTS)  # Plain standardising would blow up the units that hardly ever fire.
     steps = {
-        "softmax": (StandardScaler(), LogisticRegression(max_iter=1000)),
-        "linear-svm": (StandardScaler(), SVC(kernel="linear")),
-        "rbf-svm": (StandardScaler(), SVC()),
+        "softmax": (fusion, LogisticRegression(max_iter=1000)),
+        "linear-svm": (fusion, SVC(kernel="linear")),
+        "rbf-svm": (fusion, SVC()),
         "rf": (RandomForestClassifier(random_state=seed, n_jobs=-1),),
-        "xgboost": (PcaFusion(), XGBClassifier(random_state=seed)),  # On raw features it takes many times as long.
+        "xgboost": (PcaFusion(), XGBClassifier(random_state=seed)),  # On more it takes many times as long.
     }
     return make_pipeline(*steps[name]).fit(X, y)

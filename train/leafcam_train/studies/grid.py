@@ -1,5 +1,6 @@
 """Backbones by classifiers by the share of the photos that they learn from."""
 
+import gc
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -37,7 +38,7 @@ def run_grid(
     corpus: Corpus,
     test: Sequence[LabelledPhoto] | None,
     weights_folder: Path | None,
-    device_time: Callable[[Backbone], Row],
+    device_time: Callable[[Backbone, Path | None], Row],
 ) -> Iterator[Row]:
     """Each classifier learns the full label in one stage. Without `test`, a share is scored on the rest."""
     with_kinds = {label[0] for label in corpus.tasks[0].labels if len(label) > 1}
@@ -57,13 +58,15 @@ def run_grid(
         splits[share] = taught, scored
 
     for name in grid.backbones:
+        backbone, folder = BACKBONES[name], BACKBONES[name].folder_if_useful(weights_folder)
         try:
-            device = device_time(BACKBONES[name])
-            X = BackboneFeatures(BACKBONES[name], weights_folder).of(everything, 1)[:, 0]
+            device = device_time(backbone, folder)
+            X = BackboneFeatures(backbone, folder).of(everything, 1)[:, 0]
         except WeightsUnavailable as error:
             warn(f"{name} is not measured: {error}")
             yield {"backbone": name, "measured": False, "reason": str(error)}
             continue
+        gc.collect()  # TensorFlow's graphs are cycles, of a gigabyte each.
         for classifier, share in progress(list(itertools.product(grid.classifiers, grid.shares)), name, "fit"):
             taught, scored = splits[share]
             start = time.perf_counter()

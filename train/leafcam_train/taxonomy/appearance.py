@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 from scipy import ndimage
 
-from leafcam.arrays import Floats, Pixels
+from leafcam.arrays import Floats, Mask, Pixels
 from leafcam.photos import load_photo, to_jpeg
 from leafcam.shape.cutout import foreground
 from leafcam.terminal import label_text
@@ -56,9 +56,19 @@ def cleaned(image: Image.Image, size: int) -> Image.Image:
     cover = foreground(image)
     image = image.filter(ImageFilter.UnsharpMask(2, 80))
     if cover is not None:
-        solid = ndimage.binary_fill_holes(cover > 0.5)
+        solid = _without_edge_shadows(ndimage.binary_fill_holes(cover > 0.5))
+        cover = cover * ndimage.binary_dilation(solid)
         alpha = Image.fromarray((255 * np.maximum(cover, ndimage.binary_erosion(solid))).astype(np.uint8))
         image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha.resize(image.size))
         image = image.crop(Image.fromarray(solid).resize(image.size).getbbox())
         image = ImageOps.expand(image, round(MARGIN * max(image.size)), "white")
     return ImageOps.pad(image, (size, size), color="white")
+
+
+def _without_edge_shadows(solid: Mask) -> Mask:
+    """A stalk may touch the photo's edge, but what lies broadly along it is a shadow or the table."""
+    regions, count = ndimage.label(solid)
+    edges = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
+    inside = np.bincount(edges, minlength=count + 1) < np.sqrt(np.bincount(regions.ravel())) / 2
+    kept: Mask = solid & inside[regions]
+    return kept if kept.sum() > solid.sum() / 20 else solid
