@@ -12,12 +12,13 @@ from leafcam.errors import ModelError
 
 MAX_TREE_CHARACTERS = 1_000_000
 # Bundles get passed around. Nothing runs unless every character of it fits this grammar.
+# No possessive quantifiers: Bookworm's Python 3.11.2 gets them wrong.
 TREE = re.compile(
     r"""
     def\ tree\(input\):\n
     (?:
         \ +return\ \d{1,9}\.0\n
-      | (?:\ +(?:if\ input\[\d{1,6}\]\ <=\ -?\d{1,40}\.\d{1,70}:|else:|var0\ =\ \d{1,9}\.0)\n)++
+      | (?:\ +(?:if\ input\[\d{1,6}\]\ <=\ -?\d{1,40}\.\d{1,70}:|else:|var0\ =\ \d{1,9}\.0)\n)+
         \ +return\ var0\n
     )
     """,
