@@ -46,7 +46,7 @@ def rows(identifier: Identifier, title: str, own: Sequence[Parted], others: Sequ
     versions = {
         "as taken": [each.photo for each in own],
         "leaf masked out": [each.ground for each in own],
-        "leaf on the other set's ground": [moved(each, others[rng.integers(len(others))].ground) for each in own],
+        "leaf on the other set's ground": [moved(each, others[int(rng.integers(len(others)))].ground) for each in own],
         "leaf on white": [moved(each, Image.new("RGB", (1, 1), "white")) for each in own],
     }
     lines = []

@@ -104,8 +104,10 @@ def test_the_seeds_without_a_coma_stand_apart(tmp_path):
     "text",
     [
         "species,length,margin\nA a,1.5,Winged\nB,2,winged \nC,?,smooth\n",
-        "\ufeffsep=;\r\nSeeds of 2024;;\r\n;;\r\nSpecies;length;margin\r\nA a;1,5;winged\r\nB;2;winged\r\nC;;smooth\r\n;;\r\n",
-        "Table 1, seeds\nCharacter\tA\u00a0a\tB\tC\nlength\t1,5\t2\tNA\nmargin\twinged\twinged\tsmooth\nMeasured in May\n",
+        "\ufeffsep=;\r\nSeeds of 2024;;\r\n;;\r\n"
+        "Species;length;margin\r\nA a;1,5;winged\r\nB;2;winged\r\nC;;smooth\r\n;;\r\n",
+        "Table 1, seeds\nCharacter\tA\u00a0a\tB\tC\n"
+        "length\t1,5\t2\tNA\nmargin\twinged\twinged\tsmooth\nMeasured in May\n",
         ',"taxon","length","margin",\n,"A a","1.5","winged",\n,B, 2, winged,\n,C,-,smooth,',
         "No.,length,species,margin,Notes\n1,1.5,A a,winged.,seen\n2,2,B,winged,\n3,,C,smooth,\n,3.5,Total,,\n",
         "#,A a,B,C\r1,1.5,2,\r2,winged,winged,smooth\r",

@@ -90,3 +90,13 @@ def test_folds_are_runs_that_leave_every_label_to_fit_on(sizes, seed):
     folds = assign_folds(labels, np.arange(len(labels)), 5, seed)
     assert all(set(labels[~mask]) == set(labels) for mask in held_out_masks(folds))
     assert all(np.count_nonzero(np.diff(folds[labels == label])) <= 4 for label in set(labels))
+
+
+def test_rows_of_little_weight_give_way_where_labels_clash():
+    X = np.random.default_rng(0).normal(size=(100, 3)).repeat(2, axis=0)
+    y = np.tile([0, 1], 100)
+    for favoured in (0, 1):
+        forest = WutRandomForest(weigh_photos=False).fit(
+            X, y, np.arange(200) // 2, sample_weight=np.where(y == favoured, 1, 0.2)
+        )
+        assert (forest.predict(X) == favoured).all()

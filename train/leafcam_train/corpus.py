@@ -57,6 +57,7 @@ class Corpus:
     def __init__(self, photos: Sequence[LabelledPhoto], recipe: Recipe, seed: int, weights_folder: Path | None) -> None:
         _require_enough_photos(photos)
         self.photos = photos
+        self.weights = np.array([photo.weight for photo in photos])
         self.recipe = recipe
         self.seed = seed
         self.kinds = _kinds(photos)
@@ -75,8 +76,8 @@ class Corpus:
 
     @property
     def scorable(self) -> Mask:
-        """The photos whose labels no network has learned."""
-        return np.asarray(self.roles == UNSEEN)
+        """The photos of full weight whose labels no network has learned."""
+        return np.asarray((self.roles == UNSEEN) & (self.weights >= 1))
 
     def select(self, indices: Integers) -> list[LabelledPhoto]:
         return [self.photos[index] for index in indices]

@@ -27,6 +27,7 @@ class LabelledPhoto:
     digest: str
     survey: Survey
     specimens: set[str]
+    weight: float = 1.0  # Under 1, the photo is unlike those to come: it teaches less, and is never scored.
 
 
 @dataclass

@@ -36,28 +36,40 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         groups: Integers,
         subclasses: Integers,
         scored: Mask,
+        sample_weight: Floats,
         watch: Callable[[list[Any], str], Iterable[Any]] = lambda steps, _: steps,
     ) -> Self:
         self.folds_ = assign_folds(subclasses, groups, FOLDS, self.random_state, scored)
         self.held_out_votes_ = np.full((len(y), len(set(y))), np.nan)
         for held_out in watch(held_out_masks(self.folds_), "holding out"):
-            rest = (each[~held_out] for each in (X, y, groups, subclasses))
+            rest = (each[~held_out] for each in (X, y, groups, subclasses, sample_weight))
             fold = PrototypeClassifier(self.widths, self.random_state).fit_with(ShapeSettings(), *rest)
             self.held_out_votes_[held_out & scored] = 0
             self.held_out_votes_[np.ix_(held_out & scored, fold.classes_)] = fold.predict_proba(X[held_out & scored])
-        return self.fit_with(ShapeSettings(), X, y, groups, subclasses)
+        return self.fit_with(ShapeSettings(), X, y, groups, subclasses, sample_weight)
 
-    def fit_with(self, settings: ShapeSettings, X: Floats, y: Integers, groups: Integers, subclasses: Integers) -> Self:
+    def fit_with(
+        self,
+        settings: ShapeSettings,
+        X: Floats,
+        y: Integers,
+        groups: Integers,
+        subclasses: Integers,
+        sample_weight: Floats,
+    ) -> Self:
         self.settings_ = settings
         self.classes_, targets = np.unique(y, return_inverse=True)
         outlines, textures = self._parts(X)
         confused = np.eye(len(self.classes_), dtype=bool)
         for held_out in held_out_masks(assign_folds(subclasses, groups, FOLDS, self.random_state)):
-            mean, projection, prototypes = self._cluster(outlines[~held_out], targets[~held_out], subclasses[~held_out])
+            rest = ~held_out
+            mean, projection, prototypes = self._cluster(
+                outlines[rest], targets[rest], subclasses[rest], sample_weight[rest]
+            )
             guesses = [prototypes.votes(point).argmax() for point in (outlines[held_out] - mean) @ projection.T]
             confused[guesses, targets[held_out]] = True
-        self.mean_, self.projection_, self.forest_ = self._cluster(outlines, targets, subclasses)
-        self.referee_ = Referee(*self._cluster(textures, targets, subclasses), confused)
+        self.mean_, self.projection_, self.forest_ = self._cluster(outlines, targets, subclasses, sample_weight)
+        self.referee_ = Referee(*self._cluster(textures, targets, subclasses, sample_weight), confused)
         return self
 
     def transform(self, X: Floats) -> Floats:
@@ -80,10 +92,14 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _parts(self, X: Floats) -> tuple[Floats, Floats]:
         return X[:, : self.widths[0]], X[:, self.widths[0] :]
 
-    def _cluster(self, X: Floats, targets: Integers, subclasses: Integers) -> tuple[Floats, Floats, Prototypes]:
+    def _cluster(
+        self, X: Floats, targets: Integers, subclasses: Integers, weights: Floats
+    ) -> tuple[Floats, Floats, Prototypes]:
         """The mean and projection to axes on which a class is about one unit wide, and the clusters there."""
         fusion = PcaFusion(X.shape[1], widths=[1] * X.shape[1]).fit(X)
-        discriminant = ShrunkDiscriminant(self.settings_.shrinkage).fit(fusion.transform(X), targets, None, subclasses)
+        discriminant = ShrunkDiscriminant(self.settings_.shrinkage).fit(
+            fusion.transform(X), targets, weights, subclasses
+        )
         projection = (discriminant.matrix_ @ fusion.matrix_).astype(np.float32)
         points = (X - fusion.mean_) @ projection.T
         clusters, owners = [], []

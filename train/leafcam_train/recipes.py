@@ -14,6 +14,8 @@ class NetworkRecipe:
     kind_backbone: Backbone
     search: Search
     deep_cnn: bool = False  # whether each stage also trains a network of its own
+    weigh_photos: bool = True
+    plant_tree_size: int = 1  # times the search's leaves, in stage 1
 
 
 @dataclass(frozen=True)

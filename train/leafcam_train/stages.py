@@ -35,6 +35,7 @@ class Lesson:
     y: Integers
     groups: Integers
     subclasses: Integers
+    weights: Floats
     scored: Mask
 
     def features_of(self, photos: Sequence[LabelledPhoto]) -> Floats:
@@ -46,19 +47,22 @@ def prepare_lesson(corpus: Corpus, task: Task) -> Lesson:
     sources = corpus.sources(task)
     blocks = [source.of(corpus.select(task.members)) for source in sources]
     X = np.concatenate(blocks, axis=2).reshape(len(task.members) * VIEWS, -1)
-    y, groups, subclasses = (
-        np.repeat(each, VIEWS) for each in (task.targets, corpus.groups[task.members], task.subclasses)
+    y, groups, subclasses, weights = (
+        np.repeat(each, VIEWS)
+        for each in (task.targets, corpus.groups[task.members], task.subclasses, corpus.weights[task.members])
     )
     scored = np.repeat(corpus.scorable[task.members], VIEWS) & (np.arange(len(y)) % VIEWS == 0)
-    return Lesson(task, sources, [block.shape[2] for block in blocks], X, y, groups, subclasses, scored)
+    return Lesson(task, sources, [block.shape[2] for block in blocks], X, y, groups, subclasses, weights, scored)
 
 
 def new_forest(corpus: Corpus, lesson: Lesson) -> Learner:
     if isinstance(corpus.recipe, ShapeRecipe):
         return PrototypeClassifier(lesson.widths, corpus.seed)
     share = int(np.clip(KIND_LEAVES // max(len(corpus.tasks) - 1, 1), *KIND_LEAVES_EACH))
-    budget = share if lesson.task.plant else PLANT_LEAVES
-    return WutRandomForest(corpus.recipe.search, budget, widths=lesson.widths, random_state=corpus.seed)
+    recipe = corpus.recipe
+    size = recipe.plant_tree_size
+    search, budget = (recipe.search, share) if lesson.task.plant else (recipe.search.grown(size), size * PLANT_LEAVES)
+    return WutRandomForest(search, budget, recipe.weigh_photos, widths=lesson.widths, random_state=corpus.seed)
 
 
 def tune(forest: Learner, lesson: Lesson) -> Learner:
@@ -68,6 +72,7 @@ def tune(forest: Learner, lesson: Lesson) -> Learner:
         lesson.groups,
         lesson.subclasses,
         lesson.scored,
+        lesson.weights,
         watch=lambda steps, doing: progress(steps, f"{lesson.task.title}: {doing}", "step"),
     )
 
@@ -77,7 +82,8 @@ def refit_without(forest: Learner, lesson: Lesson, left_out: Mask) -> Learner:
     kept = ~np.repeat(left_out[lesson.task.members], VIEWS)
     twin = clone(forest)
     fitted: Learner = twin.fit_with(
-        forest.settings_, lesson.X[kept], lesson.y[kept], lesson.groups[kept], lesson.subclasses[kept]
+        forest.settings_,
+        *(each[kept] for each in (lesson.X, lesson.y, lesson.groups, lesson.subclasses, lesson.weights)),
     )
     return fitted
 

@@ -35,6 +35,12 @@ class Search:
     choices: Mapping[str, Sequence[Any]]
     draws: int
 
+    def grown(self, factor: int) -> "Search":
+        """With trees of `factor` times the leaves."""
+        leaves = [factor * each for each in self.choices.get("max_leaves", [self.first.max_leaves])]
+        first = replace(self.first, max_leaves=factor * self.first.max_leaves)
+        return Search(first, {**self.choices, "max_leaves": leaves}, self.draws)
+
     def candidates(self, seed: int) -> list[Settings]:
         drawn = ParameterSampler(self.choices, self.draws, random_state=seed) if self.draws else []
         return list(dict.fromkeys([self.first, *(replace(self.first, **each) for each in drawn)]))
@@ -46,9 +52,10 @@ class Rows:
     y: Integers
     groups: Integers
     subclasses: Integers
+    weights: Floats  # as given, before any of WUT-RF's own
 
     def __getitem__(self, mask: Mask) -> "Rows":
-        return Rows(self.X[mask], self.y[mask], self.groups[mask], self.subclasses[mask])
+        return Rows(self.X[mask], self.y[mask], self.groups[mask], self.subclasses[mask], self.weights[mask])
 
 
 @dataclass(frozen=True)
@@ -99,9 +106,10 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         groups: Integers | None = None,
         subclasses: Integers | None = None,
         scored: Mask | None = None,
+        sample_weight: Floats | None = None,
         watch: Callable[[list[Any], str], Iterable[Any]] = lambda steps, _: steps,
     ) -> Self:
-        rows = self._rows(X, y, groups, subclasses)
+        rows = self._rows(X, y, groups, subclasses, sample_weight)
         scored = np.ones(len(y), bool) if scored is None else scored
         candidates = self.search.candidates(self.random_state) if self.search else [Settings()]
         self.folds_ = assign_folds(rows.subclasses, rows.groups, self.folds, self.random_state, scored)
@@ -138,10 +146,11 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         y: Integers,
         groups: Integers | None = None,
         subclasses: Integers | None = None,
+        sample_weight: Floats | None = None,
     ) -> Self:
         """Fit once with settings that are already chosen."""
         self.settings_ = settings
-        return self._fit_last(self._rows(X, y, groups, subclasses))
+        return self._fit_last(self._rows(X, y, groups, subclasses, sample_weight))
 
     def transform(self, X: Floats) -> Floats:
         return np.asarray((X - self.mean_) @ self.projection_.T)
@@ -152,10 +161,15 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Floats) -> Integers:
         return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
 
-    def _rows(self, X: Floats, y: Integers, groups: Integers | None, subclasses: Integers | None) -> Rows:
+    def _rows(
+        self, X: Floats, y: Integers, groups: Integers | None, subclasses: Integers | None, weights: Floats | None
+    ) -> Rows:
         self.classes_, targets = np.unique(y, return_inverse=True)
         groups = np.arange(len(y)) if groups is None else groups
-        return Rows(np.asarray(X, np.float32), targets, groups, targets if subclasses is None else subclasses)
+        subclasses = targets if subclasses is None else subclasses
+        return Rows(
+            np.asarray(X, np.float32), targets, groups, subclasses, np.ones(len(y)) if weights is None else weights
+        )
 
     def _fit_last(self, rows: Rows) -> Self:
         fused = self._fuse(rows, self.settings_.components)
@@ -172,7 +186,7 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.weigh_photos:
             likelihood = LikelihoodWeights(random_state=self.random_state).fit(rows.X, rows.y, rows.groups)
         weights = likelihood.weights_ if likelihood else np.ones(len(rows.y))
-        return Fused(fusion, likelihood, rows, balanced(weights, rows.subclasses))
+        return Fused(fusion, likelihood, rows, balanced(weights, rows.subclasses) * rows.weights)
 
     def _grow(self, fused: Fused, settings: Settings, trees: int) -> tuple[Floats, WeightedForest]:
         rows = fused.rows

@@ -9,11 +9,16 @@ from leafcam_convert.starter import LEARNED
 from leafcam_convert.starter.learned import save_learned
 from leafcam_train.dataset import LabelledPhoto, read_dataset, usable_photos
 from leafcam_train.metrics import headline_rows
-from leafcam_train.recipes import RECIPES
+from leafcam_train.recipes import DISCRIMINANT_SEARCH, RECIPES
 from leafcam_train.taxa import read_taxa
 from leafcam_train.training import train
+from leafcam_train.wutrf import Search
 
-SETS = ("field", "lab", "piper")
+# Leaves on sheets are many and easy. At full weight they would set the thresholds, and fill the trees.
+WEIGHTS = {"field": 1.0, "lab": 0.5, "piper": 0.5}
+# Three sources need more axes and leaves than one, and photo weights would take hard field photos for mislabelled ones.
+SEARCH = Search(replace(DISCRIMINANT_SEARCH.first, components=768, max_leaves=300), {"shrinkage": (0.1, 0.2, 0.5)}, 3)
+RECIPE = replace(RECIPES["field"], search=SEARCH, weigh_photos=False, plant_tree_size=3)
 
 
 def is_licensed(photo: LabelledPhoto) -> bool:
@@ -24,10 +29,14 @@ def is_licensed(photo: LabelledPhoto) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds field/train, lab/train and piper/train")
-    roots = [parser.parse_args().data / name / "train" for name in SETS]
-    photos = list(filter(is_licensed, usable_photos(read_dataset(roots))))
+    roots = {parser.parse_args().data / name / "train": weight for name, weight in WEIGHTS.items()}
+    photos = [
+        replace(photo, weight=next(weight for root, weight in roots.items() if photo.path.is_relative_to(root)))
+        for photo in usable_photos(read_dataset(list(roots)))
+        if is_licensed(photo)
+    ]
     taxa = read_taxa(LEARNED.with_name("names.csv"), {photo.label for photo in photos})
-    model = replace(train(photos, RECIPES["field"]).model, taxa=taxa)
+    model = replace(train(photos, RECIPE).model, taxa=taxa)
     save_learned(model, LEARNED)
     print(table(headline_rows(model.training["held_out"])))
     print(f"Wrote {LEARNED}: model {model.id}, from {len(photos)} photos, {LEARNED.stat().st_size / 1e6:.2f} MB.")

@@ -48,4 +48,4 @@ def _at_one_scale(grey: Floats, inside: np.ndarray) -> list[Floats]:
 
 
 def _quantiles(values: Floats) -> Floats:
-    return np.sort(values).take((np.array(QUANTILES) * len(values)).astype(int))
+    return np.asarray(np.sort(values)[[int(share * len(values)) for share in QUANTILES]])
