@@ -58,4 +58,4 @@ class TranspiledForest:
 
     @property
     def tree_sources(self) -> list[str]:
-        return re.split(r"(?<=\n)\n", self.source)
+        return [f"{tree}\n" for tree in self.source.removesuffix("\n").split("\n\n")]
