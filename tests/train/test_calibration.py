@@ -53,3 +53,10 @@ def test_strangers_raise_the_confidence_threshold_as_far_as_is_affordable(famili
     limits = frame_thresholds([Quality(200, 40, 1)], np.full(9, 0.3), np.empty(0))
     strangers = Scores(np.array([familiarity]), np.array([confidence]))
     assert stranger_threshold(answers(np.linspace(0.8, 1, 101)), strangers, limits) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("photos", "refused"), [(10, 0.3), (40, 0.2), (160, 0.05), (2000, 0.05)])
+def test_a_small_set_gives_up_more_of_its_own_photos_to_stop_strangers(photos, refused):
+    known = np.linspace(0, 1, photos)
+    assert frame_thresholds([Quality(1, 1, 1)], known, strangers=known).familiarity == pytest.approx(refused)
+    assert frame_thresholds([Quality(1, 1, 1)], known, strangers=-known).familiarity == pytest.approx(0.02)

@@ -24,9 +24,11 @@ class Scores(NamedTuple):
 def stranger_scores(corpus: Corpus, lesson: Lesson, forest: Learner, calibration: Calibration) -> Scores:
     """Empty for a model of one plant, where leaving it out leaves nothing."""
     plants = lesson.task.targets
+    if not plants.max():
+        return Scores(np.empty(0), np.empty(0))
     chosen = np.random.default_rng(corpus.seed).permutation(np.unique(plants[corpus.scorable]))[:MAX_PLANTS_LEFT_OUT]
     familiarities, confidences = [], []
-    for plant in progress(chosen.tolist() if plants.max() else [], "Leaving plants out", "plant"):
+    for plant in progress(chosen.tolist(), "Leaving plants out", "plant"):
         left_out = plants == plant
         without, gallery = refit_without(forest, lesson, left_out), corpus.gallery_source.fit(~left_out)
         scored = left_out & corpus.scorable

@@ -16,6 +16,8 @@ KIND_PRECISION = 0.90
 MIN_CONFIDENCE = 0.6
 STRANGERS_REFUSED = 0.9
 KNOWN_REFUSED = (0.02, 0.05)  # as unfamiliar: the least and the most
+# A small gallery knows little, and finds its own held-out photos barely more familiar than strangers.
+FEW_REFUSED, MAX_REFUSED_OF_FEW = 8, 0.3
 KNOWN_NAMED = 0.9  # Refusing strangers may cost no more answers than this leaves.
 MAX_CONFIDENCE = 0.99
 # A frame is unfit at this share of what the poorest hundredth of the training photos have.
@@ -25,7 +27,8 @@ QUALITY_SHARES = Quality(brightness=0.4, contrast=0.3, sharpness=0.6)
 def frame_thresholds(qualities: Sequence[Quality], known: Floats, strangers: Floats) -> Thresholds:
     """Thresholds on quality and familiarity; those on confidence are left open."""
     brightness, contrast, sharpness = (np.quantile(qualities, 0.01, axis=0) * QUALITY_SHARES).tolist()
-    least, most = np.quantile(known, KNOWN_REFUSED)
+    affordable = np.clip(FEW_REFUSED / len(known), KNOWN_REFUSED[1], MAX_REFUSED_OF_FEW)
+    least, most = np.quantile(known, (KNOWN_REFUSED[0], affordable))
     wanted = np.quantile(strangers, STRANGERS_REFUSED) if len(strangers) else most
     return Thresholds(brightness, contrast, sharpness, float(np.clip(wanted, least, most)), 0.0, 0.0)
 

@@ -102,7 +102,7 @@ def _app_options(options: argparse.Namespace) -> dict[str, str]:
 
 def _summarise(flashed: "Flashed", target: Path, card: Path) -> None:
     keys = flashed.keys
-    print(printable(f"Wrote {flashed.megabytes:.0f} MB for {flashed.os_name.capitalize()} to {target}.\n"))
+    print(printable(f"Wrote {flashed.megabytes:.0f} MB for {flashed.os_name.capitalize()} to {target}."), end="\n\n")
     rows = [
         ("Wi-Fi network", keys.network),
         ("Passphrase", keys.passphrase),

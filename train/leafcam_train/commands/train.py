@@ -39,7 +39,8 @@ def run(options: argparse.Namespace) -> int:
     save_model(trained, options.output)
 
     model, record = trained.model, trained.model.training
-    print(f"\nModel {model.id}: {len(model.plant_stage.classes)} plants, {len(model.labels)} labels.")
+    plants = len(model.plant_stage.classes)
+    print(f"\nModel {model.id}: {plants} plant{'s' * (plants > 1)}, {len(model.labels)} labels.")
     print(f"{record['photos']} photos in {record['groups']} independent groups; ", end="")
     print(f"{dataset.copies} exact copies and {len(dataset.skipped)} skipped files were left out.")
     print("\nOn held-out photos (with 95% intervals):")
