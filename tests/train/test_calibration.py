@@ -44,7 +44,7 @@ def test_thresholds_rise_until_the_named_are_right_often_enough():
 
 @pytest.mark.parametrize(("strangers", "expected"), [([0.0], 0.02), ([0.04], 0.04), ([0.9], 0.05), ([], 0.05)])
 def test_strangers_set_the_familiarity_threshold_within_bounds(strangers, expected):
-    limits = frame_thresholds([Quality(200, 40, 1)], np.linspace(0, 1, 101), np.array(strangers))
+    limits = frame_thresholds([Quality(200, 40, 1)], np.linspace(0, 1, 1001), np.array(strangers))
     assert limits.familiarity == pytest.approx(expected)
 
 
