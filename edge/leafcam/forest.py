@@ -1,7 +1,7 @@
 """A forest as m2cgen wrote it: one Python function for each tree, returning the row of its leaf."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -57,5 +57,10 @@ class TranspiledForest:
         return trees
 
     @property
-    def tree_sources(self) -> list[str]:
-        return [f"{tree}\n" for tree in self.source.removesuffix("\n").split("\n\n")]
+    def tree_sources(self) -> Iterator[str]:
+        """One at a time, since a second copy of a large forest's text would raise the peak memory."""
+        start = 0
+        while (end := self.source.find("\n\n", start)) >= 0:
+            yield self.source[start : end + 1]
+            start = end + 2
+        yield self.source[start:]

@@ -53,7 +53,7 @@ def _summarise(bundle: Bundle, output: Path) -> None:
         for name, each in bundle.networks.items()
     ]
     forests = [stage.forest for stage in bundle.model.stages if isinstance(stage.forest, TranspiledForest)]
-    trees, leaves = sum(len(each.tree_sources) for each in forests), sum(len(each.shares) for each in forests)
+    trees, leaves = sum(1 for each in forests for _ in each.tree_sources), sum(len(each.shares) for each in forests)
     if bundle.networks:
         old = "and on tflite-runtime 2.14" if checks["loads_on_tflite_runtime"] else "only (see --runtime)"
         print(f"\n{table([('Network', 'Scheme', 'Size', 'Cosine to float'), *rows])}\n")
