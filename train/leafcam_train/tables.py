@@ -53,8 +53,9 @@ def read_grid(table: Path) -> tuple[list[list[str]], str]:
     rows = rows[inside[0] : inside[-1] + 1]
     width = len(rows[0][1])
     grid = [_checked(table, row[0], _fitted(table, row, width, delimiter)) for row in rows]
+    headed = max(at for at, cell in enumerate(grid[0], 1) if cell)
     for line, cells in rows:
-        if len(cells) < max(at for at, cell in enumerate(grid[0], 1) if cell):
+        if len(cells) < headed:
             raise LeafcamError(f"{table}, line {line}: fewer cells than the header has", "Fill each, with ? if unknown")
     columns = [
         column

@@ -22,7 +22,7 @@ RECIPE = replace(RECIPES["field"], search=SEARCH, weigh_photos=False, plant_tree
 
 
 def is_licensed(photo: LabelledPhoto) -> bool:
-    """These came from sources that state no licence."""
+    """P. nigrum and the pale and white betel came from sources that state no licence."""
     return photo.label != ("Piper", "Piper nigrum") and not photo.path.name.startswith(("pale-", "white-"))
 
 

@@ -3,7 +3,7 @@
 import keras
 
 from leafcam.arrays import Floats
-from leafcam_train.networks.layers import Weights, apply, convolve, normalised_input, pooled_model
+from leafcam_train.networks.layers import Weights, apply, convolve, normalised_input, pooled_model, shrink
 
 
 def build(weights: Weights, size: int) -> keras.Model:
@@ -14,10 +14,10 @@ def build(weights: Weights, size: int) -> keras.Model:
     x = convolve(keras.layers.ZeroPadding2D(2)(x), *layer("features.0"), stride=4, pad=False, activation="relu")
     for index in (3, 6, 8, 10):
         if index in (3, 6):
-            x = keras.layers.MaxPooling2D(3, strides=2)(x)
+            x = shrink(x)
         x = convolve(x, *layer(f"features.{index}"), activation="relu")
     pooled = pooled_model(pixels, x).output
-    y = keras.layers.Flatten()(keras.layers.Permute((3, 1, 2))(keras.layers.MaxPooling2D(3, strides=2)(x)))
+    y = keras.layers.Flatten()(keras.layers.Permute((3, 1, 2))(shrink(x)))
     for kernel, bias in map(layer, ("classifier.1", "classifier.4")):
         y = apply(keras.layers.Dense(len(bias), activation="relu"), y, kernel.T, bias)
     # The last map's average follows the dense layer's units, for heat maps.

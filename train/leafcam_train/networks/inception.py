@@ -4,13 +4,18 @@ from functools import partial
 
 import keras
 
-from leafcam_train.networks.layers import Tensor, Weights, convolve, fold_batch_norm, normalised_input, pooled_model
+from leafcam_train.networks.layers import (
+    Tensor,
+    Weights,
+    inception_unit,
+    normalised_input,
+    pooled_model,
+    shrink,
+)
 
 
 def build(weights: Weights, size: int) -> keras.Model:
-    def unit(x: Tensor, name: str, stride: int = 1, pad: bool = True) -> Tensor:
-        kernel, bias = fold_batch_norm(weights, f"{name}.conv", f"{name}.bn", 1e-3)
-        return convolve(x, kernel, bias, stride=stride, pad=pad, activation="relu")
+    unit = partial(inception_unit, weights)
 
     def chain(x: Tensor, name: str, length: int, halve: bool = False) -> Tensor:
         for step in range(1, length + 1):
@@ -25,9 +30,6 @@ def build(weights: Weights, size: int) -> keras.Model:
         # PyTorch counts the padding in an average.
         averaged = keras.layers.AveragePooling2D(3, strides=1)(keras.layers.ZeroPadding2D(1)(x))
         return join([unit(x, f"{name}.branch1x1"), *branches, unit(averaged, f"{name}.branch_pool")])
-
-    def shrink(x: Tensor) -> Tensor:
-        return keras.layers.MaxPooling2D(3, strides=2)(x)
 
     join = partial(keras.ops.concatenate, axis=-1)
     pixels, x = normalised_input(size, mean=(0.5,) * 3, std=(0.5,) * 3)

@@ -4,13 +4,19 @@ from functools import partial
 
 import keras
 
-from leafcam_train.networks.layers import Tensor, Weights, convolve, fold_batch_norm, normalised_input, pooled_model
+from leafcam_train.networks.layers import (
+    Tensor,
+    Weights,
+    convolve,
+    inception_unit,
+    normalised_input,
+    pooled_model,
+    shrink,
+)
 
 
 def build(weights: Weights, size: int) -> keras.Model:
-    def unit(x: Tensor, name: str, stride: int = 1, pad: bool = True) -> Tensor:
-        kernel, bias = fold_batch_norm(weights, f"{name}.conv", f"{name}.bn", 1e-3)
-        return convolve(x, kernel, bias, stride=stride, pad=pad, activation="relu")
+    unit = partial(inception_unit, weights)
 
     def branches(x: Tensor, block: str, lengths: tuple[int, ...], halve: bool = False) -> list[Tensor]:
         ends = []
@@ -25,9 +31,6 @@ def build(weights: Weights, size: int) -> keras.Model:
     def residual(x: Tensor, block: str, lengths: tuple[int, ...], scale: float) -> Tensor:
         kernel, bias = (scale * weights[f"{block}.conv2d.{part}"] for part in ("weight", "bias"))
         return x + convolve(join(branches(x, block, lengths)), kernel, bias)
-
-    def shrink(x: Tensor) -> Tensor:
-        return keras.layers.MaxPooling2D(3, strides=2)(x)
 
     join = partial(keras.ops.concatenate, axis=-1)
     pixels, x = normalised_input(size, mean=(0.5,) * 3, std=(0.5,) * 3)

@@ -54,9 +54,18 @@ def convolve(
     return apply(keras.layers.Conv2D(filters, (height, width), **options), x, kernel.transpose(2, 3, 1, 0), bias)
 
 
+def inception_unit(weights: Weights, x: Tensor, name: str, stride: int = 1, pad: bool = True) -> Tensor:
+    kernel, bias = fold_batch_norm(weights, f"{name}.conv", f"{name}.bn", 1e-3)
+    return convolve(x, kernel, bias, stride=stride, pad=pad, activation="relu")
+
+
+def shrink(x: Tensor) -> Tensor:
+    return keras.layers.MaxPooling2D(3, strides=2)(x)
+
+
 def padded_max_pool(x: Tensor) -> Tensor:
     """PyTorch's 3 x 3 pool of stride 2. Zeros will do for padding, as it follows a ReLU."""
-    return keras.layers.MaxPooling2D(3, strides=2)(keras.layers.ZeroPadding2D(1)(x))
+    return shrink(keras.layers.ZeroPadding2D(1)(x))
 
 
 def pooled_model(pixels: Tensor, *maps: Tensor) -> keras.Model:
