@@ -1,0 +1,32 @@
+"""A tiny network with random weights, so that a frozen model can have a forest and no pretrained weights."""
+
+from pathlib import Path
+
+from leafcam_train.backbones import Backbone
+from safetensors.numpy import load_file
+
+WEIGHTS = Path(__file__).with_name("tiny.safetensors")
+
+
+class TinyWeights:
+    name = "tests/tiny"
+
+    def revision(self, folder):
+        return "1"
+
+
+class Tiny(Backbone):
+    def load(self, weights_folder=None):
+        from leafcam_train.networks.layers import convolve, normalised_input, pooled_model
+        from leafcam_train.networks.running import KerasNetwork
+
+        weights = load_file(WEIGHTS)
+        pixels, x = normalised_input(self.size)
+        maps = []
+        for layer in range(len(weights) // 2):
+            x = convolve(x, weights[f"{layer}.weight"], weights[f"{layer}.bias"], stride=2, activation="relu")
+            maps.append(x)
+        return KerasNetwork(pooled_model(pixels, *maps))
+
+
+TINY = Tiny("tiny", 96, TinyWeights())
