@@ -7,7 +7,7 @@ export PATH := $(PATH):/usr/sbin:/sbin
 need = for each in $(1); do command -v $$each >/dev/null || missing=1; done; [ -z "$$missing" ] || \
 	$$([ "$$(id -u)" = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -y -qq --no-install-recommends $(2)'
 
-.PHONY: demo starter test test-arm test-boot test-picamera2 lint browser card-tools
+.PHONY: demo starter check test test-arm test-boot test-picamera2 lint browser card-tools
 
 demo: $(READY)
 	$(BIN)/leafcam demo
@@ -17,8 +17,13 @@ DATA ?= ../shared/data
 starter: $(READY)
 	$(BIN)/python -m leafcam_convert.starter.rebuild "$(DATA)"
 
+PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
+
+check: lint
+	$(PYTEST) -m "not slow"
+
 test: lint browser card-tools
-	$(BIN)/pytest
+	$(PYTEST)
 
 # These three are slow, and need Debian and root.
 test-arm: $(READY)
@@ -36,6 +41,7 @@ test-picamera2: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 # Pages are tested in Chromium: the system's, Debian's where we may install it, or Playwright's own.

@@ -2,19 +2,20 @@
 
 import argparse
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 
 from leafcam import Answer, Identifier
-from leafcam.heat_map import relevance
-from leafcam.model import Label
-from leafcam.photos import load_photo
-from leafcam.terminal import table
-from leafcam_train.dataset import LabelledPhoto, read_dataset
-from leafcam_train.metrics import headline
+from leafcam.base.labels import Label
+from leafcam.base.terminal import table
+from leafcam.imaging.photos import load_photo
+from leafcam.inference.heat_map import relevance
+from leafcam_train.base.metrics import headline
+from leafcam_train.data.dataset import LabelledPhoto, read_dataset
 
 SCORES = ("plant", "full_label", "plant_named", "plant_named_right")
 HIDDEN_SHARE = 0.25
@@ -22,7 +23,7 @@ GRID = 8
 
 
 def row(title: str, answers: Sequence[Answer], truths: Sequence[Label]) -> list[str]:
-    scores = headline(answers, truths)
+    scores: Mapping[str, Any] = headline(answers, truths)
     shares = ["-" if scores[key]["value"] is None else f"{scores[key]['value']:.1%}" for key in SCORES]
     rules = Counter(answer.rule for answer in answers if not answer.label)
     return [title, str(len(answers)), *shares, f"{100 * scores['calibration_error']:.1f}", str(dict(rules))]
@@ -64,7 +65,7 @@ def hidden(identifier: Identifier, photos: Sequence[LabelledPhoto]) -> str:
         sighting = identifier.look(photo.path)
         view = sighting.view(224)
         best = identifier.answer([sighting]).best
-        heat = relevance(identifier.model, identifier.networks, sighting, best)
+        heat = relevance(identifier.model, identifier.extractors, sighting, best)
         cells = np.asarray(Image.fromarray(heat).resize((GRID, GRID), Image.Resampling.BOX)).ravel()
         order = np.argsort(cells + 1e-6 * rng.random(len(cells)))
         for name, ranking in (("hottest", order[::-1]), ("random", rng.permutation(order)), ("coolest", order)):

@@ -14,8 +14,8 @@ from statistics import median, quantiles
 from typing import Any
 
 from leafcam import Identifier
-from leafcam.field.journal import Journal
-from leafcam.folders import files_under
+from leafcam.imaging.folders import files_under
+from leafcam.journal.database import Journal
 
 RECORDS = 50_000
 QUERIES = ("records", "records?before=100", "records?text=nowhere", "records?view=deleted", "labels")

@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from leafcam import Identifier
-from leafcam.photos import load_photo
+from leafcam.base.terminal import table
+from leafcam.imaging.photos import load_photo
 from leafcam.shape.cutout import lone_leaf
-from leafcam.terminal import table
-from leafcam_train.dataset import read_dataset
+from leafcam_train.data.dataset import read_dataset
 
 PHOTOS = 200
 

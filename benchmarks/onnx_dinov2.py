@@ -10,10 +10,10 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load_file
 
-from leafcam.arrays import Floats, Pixels
-from leafcam_train.backbones import DINOV2
-from leafcam_train.networks.dinov2 import HEADS, LAYERS, PATCH, WIDTH, positions
-from leafcam_train.networks.layers import IMAGENET_MEAN, IMAGENET_STD
+from leafcam.base.arrays import Floats, Pixels
+from leafcam_train.networks.architectures.dinov2 import HEADS, LAYERS, PATCH, WIDTH, positions
+from leafcam_train.networks.architectures.layers import IMAGENET_MEAN, IMAGENET_STD
+from leafcam_train.networks.backbones import DINOV2
 
 MICROSOFT = "com.microsoft"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from leafcam.folders import files_under
-from leafcam.photos import load_photo
+from leafcam.imaging.folders import files_under
+from leafcam.imaging.photos import load_photo
 
 
 def write_altered_copies(root: Path, count: int, folder: Path) -> None:

@@ -16,13 +16,13 @@ from onnx_dinov2 import OnnxDinov2, export
 from stock import megabytes_to_load, stock_classifier
 
 from leafcam import Identifier
-from leafcam.bundle import read_bundle
-from leafcam.classifier import Classifier
-from leafcam.folders import files_under
-from leafcam.known_answer import cosine
-from leafcam.model import Stage
-from leafcam.terminal import table
-from leafcam_train.model_folder import load_model
+from leafcam.base.terminal import table
+from leafcam.bundle.archive import read_bundle
+from leafcam.bundle.known_answer import cosine
+from leafcam.imaging.folders import files_under
+from leafcam.inference.classifier import Classifier
+from leafcam.model.stage import Stage
+from leafcam_train.pipeline.model_folder import load_model
 
 RECIPES = ("paper", "field", "lite")
 OPERATORS = schema.BuiltinOperator
@@ -69,7 +69,7 @@ def stages_for(classifier: Classifier, photo: Path) -> list[Stage]:
 
 def voting(classifier: Classifier, photo: Path) -> Callable[[], object]:
     sighting = classifier.look(photo)
-    work = [(stage.forest, stage.project(sighting.features_for(stage))) for stage in stages_for(classifier, photo)]
+    work = [(stage.voter, stage.point_of(sighting.features_of)) for stage in stages_for(classifier, photo)]
     return lambda: [forest.votes(point) for forest, point in work]
 
 
@@ -77,7 +77,7 @@ def against_onnx(bundle: Path, photo: Path, folder: Path) -> None:
     paths = export(folder)
     for threads in (1, 2):
         identifier = Identifier(bundle, threads)
-        network = identifier.networks["dinov2"]
+        network = identifier.extractors["dinov2"]
         view = identifier.look(photo).view(network.size)
         runners = {"leafcam": partial(network.features, view)}
         for scheme, path in paths.items():

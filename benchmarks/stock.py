@@ -11,19 +11,20 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from leafcam.arrays import Floats
-from leafcam.classifier import Classifier
-from leafcam.forest import TranspiledForest
-from leafcam.model import Stage
-from leafcam.runtime import LiteNetwork
+from leafcam.base.arrays import Floats
+from leafcam.inference.classifier import Classifier
+from leafcam.inference.runtime import LiteNetwork
+from leafcam.model.forest import TranspiledForest
+from leafcam.model.stage import Stage
+from leafcam.model.voter import FeaturesOf
 from leafcam_convert.quantize import quantize
-from leafcam_train.model_folder import Trained
+from leafcam_train.learners.weighted_forest import WeightedForest
 from leafcam_train.networks.running import KerasNetwork
-from leafcam_train.weighted_forest import WeightedForest
+from leafcam_train.pipeline.model_folder import Trained
 
 LOAD = """
 import pathlib, sys, numpy
-from leafcam.forest import TranspiledForest
+from leafcam.model.forest import TranspiledForest
 
 def kilobytes(field):
     return int(pathlib.Path("/proc/self/status").read_text().split(field)[1].split()[0])
@@ -40,43 +41,40 @@ print(kilobytes("VmHWM:") - before)
 """
 
 
-class StockForest:
+class StockForest(TranspiledForest):
     """The same trees, with equal votes: m2cgen knows no tree weights."""
 
     def __init__(self, forest: WeightedForest) -> None:
         plain = RandomForestClassifier(len(forest.estimators_))
         plain.estimators_, plain.n_classes_ = forest.estimators_, len(forest.classes_)
         assert isinstance(plain.estimators_[0], DecisionTreeClassifier)
-        self.source: str = m2cgen.export_to_python(plain)
+        self.source = m2cgen.export_to_python(plain)
         self._module: dict[str, Any] = {}
         exec(self.source, self._module)
 
-    def votes(self, point: Floats) -> Floats:
+    def votes(self, point: Floats, consult: FeaturesOf | None = None) -> Floats:
         return np.array(self._module["score"](point.tolist()))
 
 
 def stock_classifier(trained: Trained, threads: int) -> Classifier:
     def exported(stage: Stage) -> Stage:
-        assert isinstance(stage.forest, WeightedForest)
-        return replace(stage, forest=StockForest(stage.forest))
+        assert isinstance(stage.voter, WeightedForest)
+        return replace(stage, voter=StockForest(stage.voter))
 
-    kinds = {plant: exported(stage) for plant, stage in trained.model.kind_stages.items()}
     networks = {
         name: LiteNetwork(name, network.size, quantize(network, "float32", []), threads)
-        for name, network in trained.load_networks().items()
+        for name, network in trained.load_extractors().items()
         if isinstance(network, KerasNetwork)
     }
-    return Classifier(
-        replace(trained.model, plant_stage=exported(trained.model.plant_stage), kind_stages=kinds), networks
-    )
+    return Classifier(trained.model.with_stages([exported(stage) for stage in trained.model.stages]), networks)
 
 
 def megabytes_to_load(stages: list[Stage], folder: Path) -> float:
     """By how much loading the forests raises a new process's peak memory, on Linux."""
     folder.mkdir()
-    for index, forest in enumerate(stage.forest for stage in stages):
-        assert isinstance(forest, StockForest | TranspiledForest)
+    for index, forest in enumerate(stage.voter for stage in stages):
+        assert isinstance(forest, TranspiledForest)
         (folder / f"{index}.py").write_text(forest.source)
-        if isinstance(forest, TranspiledForest):
+        if not isinstance(forest, StockForest):
             np.save(folder / f"{index}.npy", forest.shares)
     return int(subprocess.check_output([sys.executable, "-c", LOAD, folder])) * 1024 / 1e6

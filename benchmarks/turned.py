@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from leafcam import Identifier
-from leafcam.photos import load_photo, to_jpeg
-from leafcam_train.dataset import read_dataset
-from leafcam_train.metrics import share, share_text
+from leafcam.imaging.photos import load_photo, to_jpeg
+from leafcam_train.base.metrics import share, share_text
+from leafcam_train.data.dataset import read_dataset
 
 
 def main() -> None:

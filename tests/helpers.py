@@ -13,9 +13,10 @@ import pytest
 from PIL import Image
 
 from leafcam.cli import main
-from leafcam_train.drawn import DEMO_PLANTS, draw_leaf
+from leafcam_train.data.drawn import DEMO_PLANTS, draw_leaf
 
 REPOSITORY = Path(__file__).parent.parent
+RELEASED = REPOSITORY / "tests/released/0.1.0"
 SHARED = REPOSITORY.parent / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the measuring photos are not beside this checkout")
 NOISE = Image.fromarray(np.random.default_rng(0).integers(256, size=(32, 32, 3), dtype=np.uint8)).resize((256, 256))

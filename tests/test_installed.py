@@ -12,7 +12,7 @@ from ai_edge_litert import schema_py_generated as schema
 from cards import bootfs
 from helpers import REPOSITORY, leafcam, run
 from leafcam_convert.old_runtime import OPERATOR_VERSIONS
-from leafcam_train.drawn import DEMO_PLANTS, draw_photos
+from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
 
 CONSTRAINTS = ("--constraint", REPOSITORY / "constraints.txt")
 LOADS = """
@@ -31,10 +31,12 @@ def environment(folder, *install):
 
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "build", "--wheel", "--outdir", folder, REPOSITORY)
-    return next(folder.glob("*.whl"))
+def wheel(once):
+    def build(folder):
+        run(sys.executable, "-m", "build", "--wheel", "--outdir", folder, REPOSITORY)
+        return next(folder.glob("*.whl"))
+
+    return once("wheel", build)
 
 
 def best_guesses(result):
@@ -56,6 +58,7 @@ def test_a_device_install_identifies_without_workstation_libraries(wheel, lite, 
     assert "leafcam starter -o starter.leafcam" in refusal.err
 
 
+@pytest.mark.slow
 def test_an_install_from_git_trains_converts_identifies_reports_and_flashes(tmp_path):
     source = tmp_path / "source"
     shutil.copytree(REPOSITORY, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "build", "*.leafcam"))
@@ -87,11 +90,11 @@ def test_an_install_from_git_trains_converts_identifies_reports_and_flashes(tmp_
 
 
 @pytest.fixture(scope="module")
-def bookworm(wheel, tmp_path_factory):
+def bookworm(wheel, once):
     if sys.version_info[:2] != (3, 11) or platform.system() != "Linux":
         pytest.skip("tflite-runtime 2.14 is built for Python 3.11 on Linux only")
     versions = ("tflite-runtime==2.14.0", "numpy==1.24.2", "pillow==9.4.0")
-    return environment(tmp_path_factory.mktemp("bookworm"), "--no-deps", wheel, *versions)
+    return once("bookworm", lambda folder: environment(folder, "--no-deps", wheel, *versions))
 
 
 def assert_same_on(programs, bundle, photos, scratch):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leafcam.arrays import Pixels
-from leafcam.bundle import PackedNetwork
-from leafcam.errors import LeafcamError
-from leafcam.model import Network
-from leafcam.runtime import LiteNetwork
-from leafcam.terminal import warn
+from leafcam.base.arrays import Pixels
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import warn
+from leafcam.bundle.archive import PackedNetwork
+from leafcam.inference.runtime import LiteNetwork
+from leafcam.model.extractor import Extractor
 from leafcam_convert.old_runtime import too_new, with_old_dense_layers
 from leafcam_convert.quantize import quantize, schemes_for
 from leafcam_convert.verify import MIN_COSINE, feature_agreement
@@ -22,7 +22,7 @@ REMEDY = "Nothing was written. Install the versions in constraints.txt, and trai
 @dataclass(frozen=True)
 class Candidate:
     packed: PackedNetwork
-    network: Network
+    network: Extractor
     cosine: float
 
 

@@ -6,45 +6,48 @@ from pathlib import Path
 
 import numpy as np
 
-from leafcam.arrays import Pixels
-from leafcam.atomic import replacing
-from leafcam.bundle import Bundle, write_bundle
-from leafcam.classifier import Classifier
-from leafcam.decision import Answer
-from leafcam.errors import LeafcamError
-from leafcam.framing import choose_box, network_input
-from leafcam.identifier import Identifier
-from leafcam.known_answer import KnownAnswer, record_known_answer
-from leafcam.model import Model, Network, Stage
-from leafcam.terminal import warn
+from leafcam.base.arrays import Pixels
+from leafcam.base.atomic import replacing
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import warn
+from leafcam.bundle.archive import Bundle, write_bundle
+from leafcam.bundle.known_answer import KnownAnswer, record_known_answer
+from leafcam.imaging.framing import choose_box, network_input
+from leafcam.inference.answer import Answer
+from leafcam.inference.classifier import Classifier
+from leafcam.inference.identifier import Identifier
+from leafcam.model import Model
+from leafcam.model.extractor import Extractor
+from leafcam.model.stage import Stage
 from leafcam_convert.candidates import REMEDY, candidates_for, first_of
 from leafcam_convert.old_runtime import too_new
 from leafcam_convert.transpile import largest_difference, transpile
 from leafcam_convert.verify import compare_answers
-from leafcam_train.drawn import DEMO_PLANTS, draw_leaf
-from leafcam_train.model_folder import Sample, Trained
+from leafcam_train.base.progress import progress
+from leafcam_train.data.drawn import DEMO_PLANTS, draw_leaf
+from leafcam_train.learners.weighted_forest import WeightedForest
 from leafcam_train.networks.running import KerasNetwork
-from leafcam_train.progress import progress
-from leafcam_train.weighted_forest import WeightedForest
+from leafcam_train.pipeline.model_folder import Trained
+from leafcam_train.pipeline.samples import Sample
 
 AGREEMENT_PHOTOS = 48
 
 
 def convert(trained: Trained, output: Path, weights_folder: Path | None = None, old_runtime: bool = False) -> Bundle:
-    networks = trained.load_networks(weights_folder)
+    extractors = trained.load_extractors(weights_folder)
     (model, gap), (twin, twin_gap) = transpiled(trained.model), transpiled(trained.twin)
     photos, truths = trained.check_photos, [sample.label for sample in trained.check_photos]
     some = photos[:: len(photos) // AGREEMENT_PHOTOS + 1]
-    float_answers = _answers(Classifier(trained.twin, networks), photos, "Float model")
+    float_answers = _answers(Classifier(trained.twin, extractors), photos, "Float model")
     candidates = {
         name: candidates_for(name, each, _views(trained.range_photos, each.size), _views(some, each.size), old_runtime)
-        for name, each in networks.items()
+        for name, each in extractors.items()
         if isinstance(each, KerasNetwork)
     }
     chosen = {name: first_of(name, each) for name, each in candidates.items()}
 
     def pack(content: Model, verification: dict[str, object], path: Path) -> Bundle:
-        known = known_answer_of(content, networks | {name: each.network for name, each in chosen.items()})
+        known = known_answer_of(content, extractors | {name: each.network for name, each in chosen.items()})
         bundle = Bundle(content, {name: each.packed for name, each in chosen.items()}, known, verification)
         write_bundle(bundle, path)
         return bundle
@@ -71,22 +74,20 @@ def convert(trained: Trained, output: Path, weights_folder: Path | None = None, 
     return bundle
 
 
-def known_answer_of(model: Model, networks: Mapping[str, Network]) -> KnownAnswer:
-    return record_known_answer(draw_leaf(DEMO_PLANTS[0], np.random.default_rng(0)), model, networks)
+def known_answer_of(model: Model, extractors: Mapping[str, Extractor]) -> KnownAnswer:
+    return record_known_answer(draw_leaf(DEMO_PLANTS[0], np.random.default_rng(0)), model, extractors)
 
 
 def transpiled(model: Model) -> tuple[Model, float]:
     stages: list[Stage] = []
     gaps = [0.0]
     for stage in progress(model.stages, "Transpiling", "forest"):
-        if isinstance(stage.forest, WeightedForest):
-            forest = transpile(stage.forest)
-            gaps.append(largest_difference(stage.forest, forest))
-            stage = replace(stage, forest=forest)
+        if isinstance(stage.voter, WeightedForest):
+            forest = transpile(stage.voter)
+            gaps.append(largest_difference(stage.voter, forest))
+            stage = replace(stage, voter=forest)
         stages.append(stage)
-    return replace(
-        model, plant_stage=stages[0], kind_stages=dict(zip(model.kind_stages, stages[1:], strict=True))
-    ), max(gaps)
+    return model.with_stages(stages), max(gaps)
 
 
 def _views(samples: Sequence[Sample], size: int) -> list[Pixels]:

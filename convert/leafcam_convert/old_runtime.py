@@ -7,7 +7,7 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from leafcam.arrays import Floats
+from leafcam.base.arrays import Floats
 
 # The newest version that it loads of each operator that our networks use. A test asks the real one.
 OPERATOR_VERSIONS = {

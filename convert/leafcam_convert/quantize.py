@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from leafcam.arrays import Floats, Pixels
-from leafcam.terminal import native_logs_hidden
-from leafcam_train.backbones import BACKBONES
-from leafcam_train.networks import tf
+from leafcam.base.arrays import Floats, Pixels
+from leafcam.base.terminal import native_logs_hidden
+from leafcam_train.networks.architectures import tf
+from leafcam_train.networks.backbones import BACKBONES
 from leafcam_train.networks.running import KerasNetwork
 
 # Smallest and fastest first, safest last.

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.tree._tree import TREE_LEAF
 
-from leafcam.arrays import Floats
-from leafcam.errors import LeafcamError
-from leafcam.forest import TranspiledForest
-from leafcam_train.stored_forest import build_tree
-from leafcam_train.weighted_forest import WeightedForest
+from leafcam.base.arrays import Floats
+from leafcam.base.errors import LeafcamError
+from leafcam.model.forest import TranspiledForest
+from leafcam_train.learners.stored_trees import build_tree
+from leafcam_train.learners.weighted_forest import WeightedForest
 
 TOLERANCE = 1e-6
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import binomtest
 
-from leafcam.arrays import Floats
-from leafcam.decision import Answer, Guess
-from leafcam.known_answer import cosine
-from leafcam.model import Label
-from leafcam_train.dataset import labels_agree
+from leafcam.base.arrays import Floats
+from leafcam.base.labels import Label, labels_agree
+from leafcam.bundle.known_answer import cosine
+from leafcam.inference.answer import Answer, Guess
 
 MIN_COSINE = 0.98
 MAX_LOSS = 0.01

@@ -2,7 +2,7 @@
 
 import re
 
-from leafcam.errors import LeafcamError
+from leafcam.base.errors import LeafcamError
 from leafcam_deploy.installer.places import HOOK, SCRIPT
 
 COUNTRY = "cfg80211.ieee80211_regdom="

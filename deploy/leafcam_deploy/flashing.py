@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from leafcam.atomic import replacing
-from leafcam.errors import LeafcamError
+from leafcam.base.atomic import replacing
+from leafcam.base.errors import LeafcamError
 from leafcam_deploy.boot_hook import hooked
 from leafcam_deploy.installer.places import FOLDER, KEYS, MANIFEST, WHEELS
 from leafcam_deploy.keys import Keys

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from leafcam.errors import LeafcamError
+from leafcam.base.errors import LeafcamError
 from leafcam_deploy.installer.places import ADDRESS, PORT
 
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # no letter that a printout lets one take for another

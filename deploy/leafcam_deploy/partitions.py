@@ -11,8 +11,8 @@ from typing import Any, Protocol
 from FATtools import Volume
 from FATtools.FAT import Dirtable, FATDirentry
 
-from leafcam.atomic import replacing
-from leafcam.errors import LeafcamError
+from leafcam.base.atomic import replacing
+from leafcam.base.errors import LeafcamError
 
 BLOCK = 2**20
 FREE_COUNT_OFFSET = 488

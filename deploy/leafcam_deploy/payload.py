@@ -10,7 +10,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from leafcam.errors import LeafcamError
+from leafcam.base.errors import LeafcamError
 from leafcam_deploy.installer.places import BUNDLE, KEYS, MANIFEST, WHEELS
 from leafcam_deploy.keys import Keys
 from leafcam_deploy.pi_os import PYTHONS

@@ -2,7 +2,7 @@
 
 import re
 
-from leafcam.errors import LeafcamError
+from leafcam.base.errors import LeafcamError
 from leafcam_deploy.partitions import Partition
 
 PYTHONS = {"bookworm": "3.11", "trixie": "3.13"}

@@ -8,7 +8,7 @@ from string import Template
 import segno
 from segno.helpers import make_wifi
 
-from leafcam.atomic import replacing
+from leafcam.base.atomic import replacing
 from leafcam_deploy.keys import Keys
 
 

@@ -1,25 +1,23 @@
 """The libraries that the app needs on the Pi, fetched once and then kept."""
 
 import hashlib
-import os
 import subprocess
 import sys
 from importlib.resources import as_file, files
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from leafcam.atomic import replacing
-from leafcam.errors import LeafcamError
-from leafcam.terminal import warn
+from leafcam.base.atomic import replacing
+from leafcam.base.cache_folder import cache_folder
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import warn
 
 REQUIREMENTS = files("leafcam_deploy") / "device-requirements.txt"
 GLIBC_MINORS = range(17, 37)  # up to Bookworm's 2.36
 
 
 def wheels_for(python: str, machine: str) -> list[Path]:
-    root = Path(os.environ.get("LEAFCAM_CACHE") or user_cache_path("leafcam"))
-    folder = root / "wheels" / f"{python}-{machine}-{hashlib.sha256(REQUIREMENTS.read_bytes()).hexdigest()[:12]}"
+    versions = hashlib.sha256(REQUIREMENTS.read_bytes()).hexdigest()[:12]
+    folder = cache_folder() / "wheels" / f"{python}-{machine}-{versions}"
     if not folder.is_dir():
         warn(f"Fetching the Pi's libraries for Python {python}. They are kept, so the next card needs no network.")
         with replacing(folder) as scratch:

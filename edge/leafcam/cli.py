@@ -9,9 +9,9 @@ import warnings
 from collections.abc import Sequence
 from types import ModuleType
 
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import warn
 from leafcam.commands import bench, doctor, export, field, identify
-from leafcam.errors import LeafcamError
-from leafcam.terminal import warn
 
 DEVICE_COMMANDS = {"identify": identify, "field": field, "export": export, "doctor": doctor, "bench": bench}
 

@@ -4,8 +4,8 @@ import pytest
 
 from helpers import leaf, leafcam
 from leafcam import Answer, Identifier
-from leafcam.bundle import read_bundle
-from leafcam.heat_map import relevance
+from leafcam.bundle.archive import read_bundle
+from leafcam.inference.heat_map import relevance
 from leafcam_convert import candidates, conversion
 from leafcam_convert.verify import compare_answers
 
@@ -20,7 +20,7 @@ def test_the_demo_runs_the_default_recipe(demo):
     assert [identifier.identify(path).label for path in photos] == [
         path.relative_to(demo.test).parts[:-1] for path in photos
     ]
-    heat = relevance(identifier.model, identifier.networks, identifier.look(leaf(3)), ("Tomato", "leaf spot"))
+    heat = relevance(identifier.model, identifier.extractors, identifier.look(leaf(3)), ("Tomato", "leaf spot"))
     assert heat[16:-16, 16:-16].mean() > 2 * heat.mean()
 
 
@@ -30,6 +30,7 @@ def test_convert_reports_sizes_and_agreement(lite):
     assert read_bundle(lite.bundle).verification["forest_difference"] < 1e-6
 
 
+@pytest.mark.slow
 def test_a_scheme_that_ruins_the_features_gives_way_to_a_safer_one(lite, tmp_path, monkeypatch):
     # Ranges learned from black frames clip every real activation.
     real = candidates.quantize
@@ -39,6 +40,7 @@ def test_a_scheme_that_ruins_the_features_gives_way_to_a_safer_one(lite, tmp_pat
     assert read_bundle(tmp_path / "a.leafcam").networks["mobilenet"].scheme != "int8"
 
 
+@pytest.mark.slow
 def test_when_every_scheme_loses_accuracy_the_old_bundle_stays(lite, tmp_path, monkeypatch):
     real = conversion.transpile
 
@@ -82,6 +84,6 @@ def test_a_loss_fails_only_past_a_point_and_past_chance(after, fails):
 
 
 def test_every_operator_of_the_default_network_runs_inside_xnnpack(demo):
-    interpreter = Identifier(demo.bundle).networks["dinov2"].interpreter
+    interpreter = Identifier(demo.bundle).extractors["dinov2"].interpreter
     (delegate,) = (each for each in interpreter._get_ops_details() if each["op_name"] == "DELEGATE")
     assert set(delegate["outputs"]) == {each["index"] for each in interpreter.get_output_details()}

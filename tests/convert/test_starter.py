@@ -11,19 +11,20 @@ from leafcam import Identifier
 from leafcam_convert.starter import LEARNED, bundling, cached_bundle
 from leafcam_convert.starter.learned import load_learned, save_learned
 from leafcam_convert.starter.rebuild import is_licensed
-from leafcam_train.model_folder import load_model
+from leafcam_train.base.cache import Cache
+from leafcam_train.pipeline.model_folder import load_model
 
 
 @pytest.fixture(scope="module")
-def first_use(lite):
-    return leafcam("identify", lite.test / "Bamboo", "--json")
+def first_use(lite, once):
+    return once("starter", lambda _: leafcam("identify", lite.test / "Bamboo", "--json"))
 
 
 def test_what_ships_is_small_and_holds_nothing_of_a_photo():
     assert LEARNED.stat().st_size <= 5e6
     assert not [name for name in np.load(LEARNED) if "fingerprints" in name or "photos" in name]
     model = load_learned(LEARNED)
-    assert (model.sole_kinds["Piper"], model.training["suspects"]) == ("Piper betle", [])
+    assert (model.sole_kinds["Piper"], model.training.suspects) == ("Piper betle", ())
     assert f"`{model.id}`" in (Path(__file__).parents[2] / "docs/starter.md").read_text(encoding="utf-8")
 
 
@@ -42,11 +43,12 @@ def test_field_flash_and_a_copy_need_no_model(first_use, lite, tmp_path):
         assert json.loads(process.stdout.readline())["model"] == first_use.lines[0]["model"]
 
 
-def test_a_damaged_cached_bundle_is_made_again(first_use, monkeypatch):
-    path = cached_bundle()
-    whole = path.read_bytes()
-    path.write_bytes(whole[:-100])
+def test_a_damaged_cached_bundle_is_made_again(first_use, monkeypatch, tmp_path):
+    whole = cached_bundle().read_bytes()
+    monkeypatch.setenv("LEAFCAM_CACHE", str(tmp_path))
+    Cache("starter").folder.mkdir(parents=True)
     monkeypatch.setattr(bundling, "make_bundle", lambda learned, output, weights: output.write_bytes(whole))
+    cached_bundle().write_bytes(whole[:-100])
     assert cached_bundle().read_bytes() == whole
 
 
@@ -62,7 +64,7 @@ def test_shrinking_a_model_keeps_its_votes(lite, tmp_path):
     save_learned(model, tmp_path / "learned.npz")
     for stage, shrunk in zip(model.stages, load_learned(tmp_path / "learned.npz").stages, strict=True):
         points = np.random.default_rng(0).normal(0, 4, (50, len(stage.projection)))
-        np.testing.assert_allclose(shrunk.forest.predict_proba(points), stage.forest.predict_proba(points), atol=0.01)
+        np.testing.assert_allclose(shrunk.voter.predict_proba(points), stage.voter.predict_proba(points), atol=0.01)
 
 
 def test_photos_without_a_licence_are_not_learned():

@@ -6,10 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leafcam import LeafcamError
-from leafcam.forest import TranspiledForest
+from leafcam.model.forest import TranspiledForest
 from leafcam_convert.transpile import largest_difference, transpile
-from leafcam_train.stored_forest import forest_arrays, restore_forest
-from leafcam_train.weighted_forest import WeightedForest
+from leafcam_train.learners.weighted_forest import WeightedForest
 
 
 def fitted(seed=0, classes=3, scale=1.0, extra_trees=False):
@@ -22,7 +21,7 @@ def fitted(seed=0, classes=3, scale=1.0, extra_trees=False):
 @given(st.integers(0, 999), st.integers(1, 5), st.sampled_from([1e-5, 1, 1e9]), st.booleans())
 def test_a_stored_and_transpiled_forest_equals_scikit_learns(seed, classes, scale, extra_trees):
     forest, X = fitted(seed, classes, scale, extra_trees)
-    transpiled = transpile(restore_forest(forest_arrays(forest), 4))
+    transpiled = transpile(WeightedForest.restored(forest.stored(), len(forest.classes_), 4))
     on_thresholds = np.repeat(forest.estimators_[0].tree_.threshold[:, None], 4, axis=1)
     points = np.concatenate([X, on_thresholds])
     assert np.abs([transpiled.votes(point) for point in points] - forest.predict_proba(points)).max() < 1e-6
@@ -45,7 +44,7 @@ def test_data_that_asks_for_a_very_deep_tree_still_compiles():
 
 
 def test_a_stored_tree_that_points_outside_itself_is_refused():
-    arrays = forest_arrays(fitted()[0])
-    arrays["left_child"][0] = 10**6
+    arrays = fitted()[0].stored()
+    arrays["forest/left_child"][0] = 10**6
     with pytest.raises(ValueError, match="outside itself"):
-        restore_forest(arrays, 4)
+        WeightedForest.restored(arrays, 3, 4)

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from helpers import leaf, leafcam
 from leafcam import Identifier, ModelError
-from leafcam.atomic import replacing
-from leafcam.forest import TranspiledForest
+from leafcam.base.atomic import replacing
+from leafcam.model.forest import TranspiledForest
 
 TREE = "def tree(input):\n if input[0] <= 0.5:\n  var0 = 0.0\n else:\n  var0 = 1.0\n return var0\n"
 

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leafcam.decision import Evidence, decide
-from leafcam.evidence import pooled
-from leafcam.model import Calibration, Model, Stage, Thresholds
-from leafcam.quality import Quality
+from leafcam.imaging.quality import Quality
+from leafcam.inference.decision import Evidence, decide
+from leafcam.inference.evidence import pooled
+from leafcam.model import Model, Thresholds
+from leafcam.model.stage import Calibration, Stage
 
 
 def stage(*classes):

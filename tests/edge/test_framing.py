@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from leafcam.framing import choose_box, network_input
-from leafcam.quality import QUALITY_SIDE, measure_quality
+from leafcam.imaging.framing import choose_box, network_input
+from leafcam.imaging.quality import QUALITY_SIDE, measure_quality
 
 
 def scene(ground, patch, box, size=(400, 300)):

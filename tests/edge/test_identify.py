@@ -10,8 +10,8 @@ from PIL import Image, ImageEnhance, ImageFilter
 
 from helpers import leaf, leafcam
 from leafcam import LeafcamError
-from leafcam.heat_map import relevance
-from leafcam.leaf_finder import find_leaf
+from leafcam.imaging.leaf_finder import find_leaf
+from leafcam.inference.heat_map import relevance
 
 
 def test_json_has_a_line_for_each_photo_and_they_are_right(lite, identifier):
@@ -107,7 +107,7 @@ def test_heat_lies_on_the_leaf(identifier):
     for style in range(5):
         image = leaf(style)
         sighting = identifier.look(image)
-        heat = relevance(identifier.model, identifier.networks, sighting, identifier.identify(image).best)
+        heat = relevance(identifier.model, identifier.extractors, sighting, identifier.identify(image).best)
         outline = Image.fromarray(find_leaf(image)).resize(image.size).resize(heat.shape, box=sighting.box)
         on.append(heat[np.asarray(outline)].mean())
         off.append(heat[~np.asarray(outline)].mean())

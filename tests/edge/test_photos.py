@@ -10,8 +10,8 @@ from PIL import Image, ImageCms, ImageOps
 
 from helpers import SHARED, leaf, needs_shared
 from leafcam import PhotoError
-from leafcam.folders import files_under
-from leafcam.photos import load_photo
+from leafcam.imaging.folders import files_under
+from leafcam.imaging.photos import load_photo
 
 CLEAN = leaf(3).crop((0, 20, 256, 236))
 

@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from helpers import NOISE, field_app, leaf, leafcam
 from leafcam import Identifier, ModelError
-from leafcam.bundle import read_bundle, write_bundle
+from leafcam.bundle.archive import read_bundle, write_bundle
 from leafcam.shape.contour import largest_region
 from leafcam.shape.cutout import cut_out
 from leafcam.shape.descriptors import DESCRIPTORS, SIZE
@@ -60,6 +60,7 @@ def test_it_runs_in_the_field_app_and_under_bench(shape, tmp_path):
     assert all(each["median_ms"] > 0 for each in figures["times"])
 
 
+@pytest.mark.slow
 def test_compare_reports_shape_texture_fused_and_two_stage(shape, tmp_path):
     shutil.copytree(shape.photos / "Tomato", tmp_path / "Tomato")
     rows = leafcam("compare", tmp_path, "--test", shape.test, "--recipe", "shape", "--json").lines
@@ -71,7 +72,9 @@ def test_compare_reports_shape_texture_fused_and_two_stage(shape, tmp_path):
 def test_prototypes_that_do_not_fit_are_refused(shape, tmp_path):
     bundle = read_bundle(shape.bundle)
     stage = bundle.model.plant_stage
-    cut_short = replace(stage, forest=replace(stage.forest, lows=stage.forest.lows[1:]))
+    cut_short = replace(
+        stage, voter=replace(stage.voter, outlines=replace(stage.voter.outlines, lows=stage.voter.outlines.lows[1:]))
+    )
     write_bundle(replace(bundle, model=replace(bundle.model, plant_stage=cut_short)), tmp_path / "a.leafcam")
     with pytest.raises(ModelError, match="prototypes do not fit"):
         Identifier(tmp_path / "a.leafcam")

@@ -12,7 +12,7 @@ import pytest
 from cards import COMMON, FIRSTRUN, IMAGER_HOOK, boot_file, bootfs, card_image
 from emulated.debian import debian_tree
 from helpers import leaf
-from leafcam.bundle import read_bundle, write_bundle
+from leafcam.bundle.archive import read_bundle, write_bundle
 from leafcam_deploy.flashing import Order, flash
 from leafcam_deploy.partitions import opened_image
 

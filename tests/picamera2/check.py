@@ -8,8 +8,8 @@ from unittest import mock
 import numpy as np
 from PIL import Image
 
-from leafcam.cameras import CameraError, picamera
-from leafcam.cameras.worker import sharpest
+from leafcam.hardware.cameras import CameraError, picamera
+from leafcam.hardware.cameras.worker import sharpest
 
 SIZE = (640, 480)
 STRIPES = np.array([[200, 40, 40], [40, 200, 40], [40, 40, 200]], np.uint8)

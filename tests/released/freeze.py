@@ -12,13 +12,13 @@ import urllib.request
 from dataclasses import replace
 from pathlib import Path
 
-from leafcam_train.backbones import BACKBONES
-from leafcam_train.drawn import DEMO_PLANTS, LeafStyle, draw_photos
-from leafcam_train.recipes import RECIPES
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from helpers import field_app, jpeg, leaf, leafcam
+from leafcam_train.data.drawn import DEMO_PLANTS, LeafStyle, draw_photos
+from leafcam_train.networks.backbones import BACKBONES
+from leafcam_train.pipeline.recipes import RECIPES
 from released.tiny import TINY
 
 NAMES = "plant,kind,scientific_name\nTomato,,Solanum lycopersicum\nPiper,,Piper\nPiper,Piper betle,Piper betle\n"
@@ -32,9 +32,13 @@ def freeze_models(scratch):
     draw_photos(Path("photos"), [*DEMO_PLANTS, STRANGER], count=1, seed=1)
     (scratch / "names.csv").write_text(NAMES)
     for name, recipe in (("forest", "lite"), ("shape", "shape")):
-        leafcam("train", scratch / "taught", "-o", f"{name}-model", "--recipe", recipe, "--names", scratch / "names.csv")
+        leafcam(
+            "train", scratch / "taught", "-o", f"{name}-model", "--recipe", recipe, "--names", scratch / "names.csv"
+        )
         leafcam("convert", f"{name}-model", "-o", f"{name}.leafcam")
-        Path(f"{name}-answers.jsonl").write_text(leafcam("identify", "photos", "--model", f"{name}.leafcam", "--json").out)
+        Path(f"{name}-answers.jsonl").write_text(
+            leafcam("identify", "photos", "--model", f"{name}.leafcam", "--json").out
+        )
 
 
 def freeze_journal():
@@ -43,7 +47,9 @@ def freeze_journal():
         def ask(method, path, body=None):
             headers = {"X-Leafcam": "1", "Content-Type": "application/json"}
             data = json.dumps(body).encode() if isinstance(body, dict) else body
-            with urllib.request.urlopen(urllib.request.Request(f"{url}api/{path}", data, headers, method=method)) as reply:
+            with urllib.request.urlopen(
+                urllib.request.Request(f"{url}api/{path}", data, headers, method=method)
+            ) as reply:
                 return json.load(reply)
 
         ask("POST", "capture")

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from leafcam_train.backbones import Backbone
 from safetensors.numpy import load_file
+
+from leafcam_train.networks.backbones import Backbone
 
 WEIGHTS = Path(__file__).with_name("tiny.safetensors")
 
@@ -17,7 +18,7 @@ class TinyWeights:
 
 class Tiny(Backbone):
     def load(self, weights_folder=None):
-        from leafcam_train.networks.layers import convolve, normalised_input, pooled_model
+        from leafcam_train.networks.architectures.layers import convolve, normalised_input, pooled_model
         from leafcam_train.networks.running import KerasNetwork
 
         weights = load_file(WEIGHTS)

@@ -8,10 +8,10 @@ from safetensors.numpy import load_file
 
 from helpers import SHARED, needs_shared, run
 from leafcam import LeafcamError
-from leafcam.known_answer import cosine
-from leafcam_train.backbones import BACKBONES, DINOV2, MOBILENET
+from leafcam.bundle.known_answer import cosine
 from leafcam_train.commands import BACKBONE_NAMES, RECIPE_NAMES
-from leafcam_train.recipes import RECIPES
+from leafcam_train.networks.backbones import BACKBONES, DINOV2, MOBILENET
+from leafcam_train.pipeline.recipes import RECIPES
 
 
 def pattern(size):
@@ -25,6 +25,7 @@ def published(backbone):
 
 @needs_shared
 @pytest.mark.parametrize("name", ["mobilenet", "inception", "vgg", "resnet", "densenet"])
+@pytest.mark.slow
 def test_a_cnn_matches_its_publishers_code(name):
     backbone = BACKBONES[name]
     expected = published(backbone)
@@ -32,6 +33,7 @@ def test_a_cnn_matches_its_publishers_code(name):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_dinov2_matches_its_publishers_code():
     network = DINOV2.load()
     ours = np.concatenate([network.features(pattern(224))[:384], network.cells(pattern(224)).values.mean(axis=(0, 1))])
@@ -50,6 +52,7 @@ def test_weights_come_from_a_folder_and_must_be_the_real_ones(tmp_path):
         MOBILENET.weights.file(tmp_path)
 
 
+@pytest.mark.slow
 def test_an_unreachable_hub_gives_the_remedy(lite, tmp_path):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
@@ -66,5 +69,5 @@ def test_an_unreachable_hub_gives_the_remedy(lite, tmp_path):
 
 
 def test_the_command_line_offers_every_recipe_and_backbone():
-    assert (*RECIPES, "shape") == RECIPE_NAMES
+    assert tuple(RECIPES) == RECIPE_NAMES
     assert tuple(BACKBONES) == BACKBONE_NAMES

@@ -2,11 +2,12 @@ import json
 import shutil
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import leafcam
-from leafcam_train.corpus import Task
+from leafcam_train.pipeline.tasks import Task
 from leafcam_train.studies.ablation import flip_labels
 from leafcam_train.studies.splits import first_share
 
@@ -14,6 +15,7 @@ CLASSIFIERS = ["XGBoost", "SVM", "Random forest", "WUT-RF"]
 ABLATIONS = [f"WUT-RF without {step}" for step in ("tuning", "the LDA step", "photo weights", "tree weights")]
 
 
+@pytest.mark.slow
 def test_every_classifier_is_scored_on_the_same_unseen_photos(lite, tmp_path):
     others = shutil.ignore_patterns("Tomato", "healthy")
     photos, test = (shutil.copytree(each, tmp_path / each.name, ignore=others) for each in (lite.photos, lite.test))
@@ -30,6 +32,7 @@ def test_every_classifier_is_scored_on_the_same_unseen_photos(lite, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_without_a_test_folder_a_fifth_is_set_aside(lite, tmp_path):
     shutil.copytree(lite.photos / "Tomato", tmp_path / "Tomato")
     result = leafcam("compare", tmp_path, "--recipe", "lite")
@@ -42,6 +45,7 @@ def test_a_tenth_of_the_labels_move_to_another_class():
     assert (flip_labels(task, 0).targets != task.targets).sum() == 10
 
 
+@pytest.mark.slow
 def test_the_grid_scores_every_cell_and_never_an_absent_backbone(lite, tmp_path):
     photos = shutil.copytree(lite.photos, tmp_path / "photos", ignore=shutil.ignore_patterns("Tomato", "Piper"))
     arguments = ("--backbones", "mobilenet", "alexnet", "--shares", "30%", 70, "--report", tmp_path, "--json")

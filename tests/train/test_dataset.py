@@ -5,8 +5,8 @@ import pytest
 
 from helpers import leaf, leafcam
 from leafcam import LeafcamError
-from leafcam_train.dataset import read_dataset
-from leafcam_train.specimens import read_specimens
+from leafcam_train.data.dataset import read_dataset
+from leafcam_train.data.specimens import read_specimens
 
 
 def fill(root, *names):
@@ -84,7 +84,7 @@ def specimens(tmp_path, text, encoding="utf-8"):
     [
         "photo,specimen\nPiper/bétle/1.jpg,vine 1\nPiper/bétle/2.jpg,vine 1\n",
         "\ufeffPhoto;Specimen\r\nPiper\\bétle\\1.JPG;Vine 1\r\n2.jpg; vine 1 \r\n;\r\n",
-        "Survey, May\n\nnote\tspecimen\tphoto\n"
+        "Inspection, May\n\nnote\tspecimen\tphoto\n"
         'x\t"vine 1"\tC:\\leaves\\Piper\\be\u0301tle\\1.jpg\n\tvine 1\t./bétle/2.jpg',
         "photo,specimen\nPiper/bétle/1.jpg,vine 1\nphoto,specimen\n2.jpg,vine 1\nMint/1.jpg\ngone.jpg,vine 2\n",
     ],

@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from helpers import jpeg, leaf, leafcam
-from leafcam_train.dataset import read_dataset, usable_photos
-from leafcam_train.public_sets import fetching, unpacking
+from leafcam_train.data.dataset import read_dataset, usable_photos
+from leafcam_train.data.public_sets import fetching, unpacking
 
 
 def photo(number):

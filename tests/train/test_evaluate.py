@@ -7,8 +7,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from helpers import leafcam
-from leafcam_train.agreement import classification, kappa_bands
-from leafcam_train.metrics import coverage_curve, reliability, share
+from leafcam_train.base.metrics import coverage_curve, reliability, share
+from leafcam_train.evaluation.agreement import classification, kappa_bands
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\">$_{"
 
@@ -58,6 +58,7 @@ def test_the_model_folder_scores_as_its_bundle_does(lite):
         assert "100.0% (90-100%, 36 of 36)" in text
 
 
+@pytest.mark.slow
 def test_a_mislabelled_training_photo_is_shown(lite, tmp_path):
     photos = shutil.copytree(lite.photos, tmp_path / "photos", ignore=shutil.ignore_patterns("Piper", "leaf spot"))
     (photos / "Bamboo/drawn-0-7.jpg").rename(photos / "Tomato/healthy/wrong.jpg")
@@ -68,6 +69,7 @@ def test_a_mislabelled_training_photo_is_shown(lite, tmp_path):
     assert 'alt="A photo filed as Tomato / healthy"' in (tmp_path / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_report_in_a_browser(lite, messy, tmp_path):
     printed = leafcam("evaluate", messy, "--model", lite.bundle, "--json", "--report", tmp_path).lines[0]
     assert json.loads((tmp_path / "report.json").read_text()) == printed

@@ -10,13 +10,15 @@ from scipy.ndimage import gaussian_filter
 
 from helpers import leaf, leafcam
 from leafcam import Identifier, LeafcamError
-from leafcam.known_answer import cosine
-from leafcam.runtime import LiteNetwork
+from leafcam.bundle.known_answer import cosine
+from leafcam.inference.runtime import LiteNetwork
 from leafcam_convert.quantize import quantize
-from leafcam_train.backbones import ALEXNET, INCEPTION_RESNET, XCEPTION
-from leafcam_train.drawn import DEMO_PLANTS, draw_photos
-from leafcam_train.networks import tf, xception
+from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
+from leafcam_train.networks.architectures import tf, xception
+from leafcam_train.networks.backbones import ALEXNET, INCEPTION_RESNET, XCEPTION
 from leafcam_train.networks.running import KerasNetwork
+
+pytestmark = pytest.mark.slow
 
 ALEXNET_SHAPES = {
     "features.0": (64, 3, 11, 11),
@@ -74,7 +76,7 @@ def test_a_chosen_backbone_ships_with_the_weights_that_it_was_trained_on(tmp_pat
     leafcam("train", tmp_path / "photos", "-o", tmp_path / "model", "--backbone", "alexnet", "--weights", tmp_path)
     leafcam("convert", tmp_path / "model", "-o", tmp_path / "a.leafcam")
     identifier = Identifier(tmp_path / "a.leafcam")
-    assert list(identifier.networks) == ["alexnet"] and identifier.heat_map(leaf(4)).size == leaf().size
+    assert list(identifier.extractors) == ["alexnet"] and identifier.heat_map(leaf(4)).size == leaf().size
     alexnet_file(tmp_path, smooth=1, seed=1)
     assert "trained on alexnet at" in leafcam("convert", tmp_path / "model", "-o", tmp_path / "b.leafcam", status=1).err
 

@@ -7,12 +7,12 @@ from PIL import Image, ImageEnhance, ImageOps
 
 from helpers import leafcam
 from leafcam import Identifier
-from leafcam_train.corpus import Corpus
-from leafcam_train.dataset import read_dataset
-from leafcam_train.drawn import DEMO_PLANTS, draw_photos
-from leafcam_train.features import BackboneFeatures
-from leafcam_train.model_folder import load_model
-from leafcam_train.recipes import RECIPES
+from leafcam_train.data.dataset import read_dataset
+from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
+from leafcam_train.features.pretrained import BackboneFeatures
+from leafcam_train.pipeline.corpus import Corpus
+from leafcam_train.pipeline.model_folder import load_model
+from leafcam_train.pipeline.recipes import RECIPES
 
 
 def test_only_plants_with_several_kinds_get_a_second_stage(lite):
@@ -35,7 +35,19 @@ def test_the_twin_has_not_seen_the_check_photos(lite):
     assert len(trained.twin.gallery.points) + len(trained.check_photos) == len(trained.model.gallery.points) == 120
     assert not {each.name for each in trained.check_photos} & {each.name for each in trained.range_photos}
 
+    photos, checked = read_dataset([lite.photos]).photos, {each.name for each in trained.check_photos}
+    kept = [photo for photo in photos if photo.name not in checked]
+    prints = np.array([photo.inspection.fingerprint for photo in kept], np.float16)
+    np.testing.assert_array_equal(trained.twin.gallery.fingerprints, prints)
+    # A stage's mean is that of the very rows that it was fitted on.
+    source = BackboneFeatures(RECIPES["lite"].plant_backbone, None)
+    for plant in (None, *trained.twin.kind_stages):
+        for model, taught in ((trained.twin, kept), (trained.model, photos)):
+            rows = source.of([photo for photo in taught if plant in (None, photo.label[0])])
+            np.testing.assert_allclose(model.stage_for(plant).mean, rows.mean(axis=(0, 1)), atol=1e-4)
 
+
+@pytest.mark.slow
 def test_one_plant_alone_the_same_seed_and_the_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("LEAFCAM_CACHE", str(tmp_path / "cache"))
     photos, model = tmp_path / "photos", tmp_path / "model"

@@ -9,11 +9,11 @@ from sklearn.datasets import make_blobs
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from leafcam_train.folds import NEVER_HELD_OUT, assign_folds, held_out_masks
-from leafcam_train.fusion import PcaFusion, ShrunkDiscriminant
-from leafcam_train.photo_weights import balanced
-from leafcam_train.weighted_forest import WeightedForest
-from leafcam_train.wutrf import Search, Settings, WutRandomForest
+from leafcam_train.data.folds import NEVER_HELD_OUT, assign_folds, held_out_masks
+from leafcam_train.learners.fusion import PcaFusion, ShrunkDiscriminant
+from leafcam_train.learners.photo_weights import balanced
+from leafcam_train.learners.weighted_forest import WeightedForest
+from leafcam_train.learners.wutrf import Search, Settings, WutRandomForest
 
 LDA = Settings(components=40, shrinkage=0.1, extra_trees=True, max_leaves=30)
 
@@ -49,7 +49,7 @@ def test_the_search_finds_the_better_settings_within_the_leaf_budget():
     search = Search(Settings(components=1, max_leaves=50), {"components": [1, 20], "max_features": [0.5]}, 2)
     forest = WutRandomForest(search, leaf_budget=500).fit(X, names)
     assert forest.settings_.components == 20
-    assert sum(tree.get_n_leaves() for tree in forest.forest_.estimators_) <= 500
+    assert sum(tree.get_n_leaves() for tree in forest.voter_.estimators_) <= 500
     assert forest.score(X, names) > 0.95
     assert np.array_equal(clone(forest).fit(X, names).predict_proba(X), forest.predict_proba(X))
 

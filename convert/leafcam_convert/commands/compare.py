@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from leafcam.atomic import require_writable
-from leafcam.errors import LeafcamError
-from leafcam.terminal import printable, table, warn
+from leafcam.base.atomic import require_writable
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import printable, table, warn
 from leafcam_train.commands import BACKBONE_NAMES, add_training_options
 
 if TYPE_CHECKING:
-    from leafcam_train.corpus import Corpus
-    from leafcam_train.dataset import LabelledPhoto
+    from leafcam_train.data.dataset import LabelledPhoto
+    from leafcam_train.pipeline.corpus import Corpus
 
 HEADINGS = ("Classifier", "Accuracy (95% interval)", "Precision", "Recall", "F1", "Photos won/lost against the recipe")
 CLASSIFIERS = ("softmax", "linear-svm", "rbf-svm", "rf", "xgboost", "wut-rf")
@@ -40,11 +40,10 @@ def percentage(text: str) -> int:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam_train.backbones import MOBILENET
-    from leafcam_train.corpus import Corpus
-    from leafcam_train.dataset import read_dataset, usable_photos
-    from leafcam_train.recipes import choose_recipe
-    from leafcam_train.shape_features import skip_leafless
+    from leafcam_train.data.dataset import read_dataset, usable_photos
+    from leafcam_train.networks.backbones import MOBILENET
+    from leafcam_train.pipeline.corpus import Corpus
+    from leafcam_train.pipeline.recipes import choose_recipe
     from leafcam_train.studies.splits import unseen_by
 
     as_grid = options.backbones or options.classifiers or options.shares or options.report
@@ -55,8 +54,7 @@ def run(options: argparse.Namespace) -> int:
     # For the grid, the lightest recipe finds the near-duplicates, so that every backbone gets the same splits.
     recipe = choose_recipe("lite" if as_grid else options.recipe or "paper")
     dataset = read_dataset(options.photos)
-    if recipe.name == "shape":
-        skip_leafless(dataset)
+    recipe.skip_unusable(dataset)
     given = usable_photos(read_dataset([options.test])) if options.test else None
     weights = MOBILENET.folder_if_useful(options.weights) if as_grid else options.weights
     corpus = Corpus(usable_photos(dataset), recipe, options.seed, weights)
@@ -85,7 +83,7 @@ def _grid(corpus: "Corpus", test: "list[LabelledPhoto] | None", options: argpars
 
 
 def _one_recipe(corpus: "Corpus", test: "list[LabelledPhoto] | None", options: argparse.Namespace) -> None:
-    from leafcam_train.corpus import Corpus
+    from leafcam_train.pipeline.corpus import Corpus
     from leafcam_train.studies.ablation import compare
     from leafcam_train.studies.splits import split_off_test, unseen_by
 
@@ -109,7 +107,7 @@ def _one_recipe(corpus: "Corpus", test: "list[LabelledPhoto] | None", options: a
 
 
 def _print(rows: list[dict[str, Any]]) -> None:
-    from leafcam_train.metrics import score_text, share_text
+    from leafcam_train.base.metrics import score_text, share_text
 
     for (stage, plant, labels), group in itertools.groupby(
         rows, lambda row: (row["stage"], row["plant"], row["labels"])

@@ -4,11 +4,11 @@ import argparse
 import zipfile
 from pathlib import Path
 
-from leafcam.atomic import require_writable
-from leafcam.bundle import MANIFEST, Bundle
-from leafcam.errors import LeafcamError
-from leafcam.forest import TranspiledForest
-from leafcam.terminal import printable, table
+from leafcam.base.atomic import require_writable
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import printable, table
+from leafcam.bundle.archive import MANIFEST, Bundle
+from leafcam.model.forest import TranspiledForest
 from leafcam_train.commands import add_weights_option
 
 
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam_train.model_folder import load_model
+    from leafcam_train.pipeline.model_folder import load_model
 
     output: Path = options.output
     if output.exists() and not _is_bundle(output):
@@ -52,7 +52,7 @@ def _summarise(bundle: Bundle, output: Path) -> None:
         (name, each.scheme, f"{len(each.flatbuffer) / 1e6:.1f} MB", f"{checks['cosines'][name]:.4f}")
         for name, each in bundle.networks.items()
     ]
-    forests = [stage.forest for stage in bundle.model.stages if isinstance(stage.forest, TranspiledForest)]
+    forests = [stage.voter for stage in bundle.model.stages if isinstance(stage.voter, TranspiledForest)]
     trees, leaves = sum(1 for each in forests for _ in each.tree_sources), sum(len(each.shares) for each in forests)
     if bundle.networks:
         old = "and on tflite-runtime 2.14" if checks["loads_on_tflite_runtime"] else "only (see --runtime)"

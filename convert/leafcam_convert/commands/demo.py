@@ -5,8 +5,8 @@ import shlex
 import tempfile
 from pathlib import Path
 
+from leafcam.base.errors import LeafcamError
 from leafcam.cli import main
-from leafcam.errors import LeafcamError
 from leafcam_train.commands import add_weights_option
 
 NEXT_STEPS = """
@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _demonstrate(folder: Path, weights_folder: Path | None) -> int:
-    from leafcam_train.drawn import DEMO_PLANTS, draw_photos
+    from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
 
     photos, new, model, bundle = (folder / name for name in ("photos", "new", "model", "demo.leafcam"))
     print("Drawing synthetic leaves: three plants, two of them with kinds to tell apart.")

@@ -4,9 +4,9 @@ import argparse
 import shutil
 from pathlib import Path
 
-from leafcam.atomic import replacing, require_writable
-from leafcam.errors import LeafcamError
-from leafcam.terminal import printable
+from leafcam.base.atomic import replacing, require_writable
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import printable
 from leafcam_train.commands import add_weights_option
 
 

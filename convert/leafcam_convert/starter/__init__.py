@@ -5,9 +5,9 @@ import hashlib
 from importlib import metadata
 from pathlib import Path
 
-from leafcam.bundle import read_bundle
-from leafcam.errors import ModelError
-from leafcam_train.cache import Cache
+from leafcam.base.errors import ModelError
+from leafcam.bundle.archive import read_bundle
+from leafcam_train.base.cache import Cache
 
 LEARNED = Path(__file__).with_name("learned.npz")
 

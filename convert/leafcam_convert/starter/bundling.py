@@ -4,15 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from leafcam.atomic import replacing, require_writable
-from leafcam.bundle import Bundle, write_bundle
-from leafcam.identifier import Identifier
-from leafcam.terminal import warn
+from leafcam.base.atomic import replacing, require_writable
+from leafcam.base.terminal import warn
+from leafcam.bundle.archive import Bundle, write_bundle
+from leafcam.inference.identifier import Identifier
 from leafcam_convert.candidates import candidates_for, first_of
 from leafcam_convert.conversion import known_answer_of, transpiled
 from leafcam_convert.starter.learned import load_learned
-from leafcam_train.backbones import DINOV2
-from leafcam_train.drawn import DEMO_PLANTS, draw_leaf
+from leafcam_train.data.drawn import DEMO_PLANTS, draw_leaf
+from leafcam_train.networks.backbones import DINOV2
 
 
 def make_bundle(learned: Path, output: Path, weights_folder: Path | None) -> None:

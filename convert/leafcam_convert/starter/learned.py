@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from leafcam.copies import FREQUENCIES
+from leafcam.bundle.model_format import describe, parts_of
+from leafcam.inference.copies import FREQUENCIES
 from leafcam.model import Model
-from leafcam.model_format import describe
-from leafcam_train.model_folder import model_arrays, restore_model
+from leafcam_train.pipeline.model_folder import restore_model
 
 HALF_PRECISION = ("gallery/axes", "gallery/points")
 
 
 def save_learned(model: Model, path: Path) -> None:
-    arrays = model_arrays(model)
+    arrays = parts_of(model)
     del arrays["gallery/fingerprints"]
     for name, array in arrays.items():
         if name in HALF_PRECISION:
@@ -27,7 +27,7 @@ def save_learned(model: Model, path: Path) -> None:
         elif name.endswith("/shares"):
             is_leaf = arrays[name.replace("shares", "left_child")] < 0
             arrays[name] = np.round(255 * array * is_leaf[:, None]).astype(np.uint8)
-    header = describe(replace(model, training={**model.training, "suspects": []}))
+    header = describe(replace(model, training=replace(model.training, suspects=())))
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     np.savez_compressed(path, allow_pickle=False, **arrays)
 

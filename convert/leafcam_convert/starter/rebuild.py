@@ -4,21 +4,21 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from leafcam.terminal import table
+from leafcam.base.terminal import table
 from leafcam_convert.starter import LEARNED
 from leafcam_convert.starter.learned import save_learned
-from leafcam_train.dataset import LabelledPhoto, read_dataset, usable_photos
-from leafcam_train.metrics import headline_rows
-from leafcam_train.recipes import DISCRIMINANT_SEARCH, RECIPES
-from leafcam_train.taxa import read_taxa
-from leafcam_train.training import train
-from leafcam_train.wutrf import Search
+from leafcam_train.base.metrics import headline_rows
+from leafcam_train.data.dataset import LabelledPhoto, read_dataset, usable_photos
+from leafcam_train.data.taxa import read_taxa
+from leafcam_train.learners.wutrf import Search
+from leafcam_train.pipeline.recipes import DISCRIMINANT_SEARCH, FIELD
+from leafcam_train.pipeline.training import train
 
 # Leaves on sheets are many and easy. At full weight they would set the thresholds, and fill the trees.
 WEIGHTS = {"field": 1.0, "lab": 0.5, "piper": 0.5}
 # Three sources need more axes and leaves than one, and photo weights would take hard field photos for mislabelled ones.
 SEARCH = Search(replace(DISCRIMINANT_SEARCH.first, components=768, max_leaves=300), {"shrinkage": (0.1, 0.2, 0.5)}, 3)
-RECIPE = replace(RECIPES["field"], search=SEARCH, weigh_photos=False, plant_tree_size=3)
+RECIPE = replace(FIELD, search=SEARCH, weigh_photos=False, plant_tree_size=3)
 
 
 def is_licensed(photo: LabelledPhoto) -> bool:
@@ -38,7 +38,7 @@ def main() -> None:
     taxa = read_taxa(LEARNED.with_name("names.csv"), {photo.label for photo in photos})
     model = replace(train(photos, RECIPE).model, taxa=taxa)
     save_learned(model, LEARNED)
-    print(table(headline_rows(model.training["held_out"])))
+    print(table(headline_rows(model.training.held_out or {})))
     print(f"Wrote {LEARNED}: model {model.id}, from {len(photos)} photos, {LEARNED.stat().st_size / 1e6:.2f} MB.")
 
 

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from leafcam.atomic import require_writable
-from leafcam.errors import LeafcamError
-from leafcam.identifier import Identifier
-from leafcam.starter import starter_bundle
-from leafcam.terminal import printable, table
+from leafcam.base.atomic import require_writable
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import printable, table
+from leafcam.bundle.starter import starter_bundle
+from leafcam.inference.identifier import Identifier
 
 if TYPE_CHECKING:
     from leafcam_deploy.flashing import Flashed
@@ -91,8 +91,8 @@ def _country(text: str) -> str:
 
 def _app_options(options: argparse.Namespace) -> dict[str, str]:
     """A setting that the app would refuse must fail here, not on a Pi with no screen."""
-    from leafcam.cameras.drivers import require_driver
-    from leafcam.field.gps import parse_source
+    from leafcam.hardware.cameras.drivers import require_driver
+    from leafcam.hardware.gps import parse_source
 
     given = {name: value for name in APP_OPTIONS if (value := getattr(options, name)) is not None}
     require_driver(given.get("camera", "auto"))

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageChops
 
-from leafcam.bundle import read_bundle
+from leafcam.base.errors import LeafcamError, PhotoError
+from leafcam.base.terminal import printable, table
+from leafcam.bundle.archive import read_bundle
+from leafcam.bundle.starter import starter_bundle
 from leafcam.commands import add_bundle_options
-from leafcam.errors import LeafcamError, PhotoError
-from leafcam.identifier import Identifier
-from leafcam.photos import load_photo
-from leafcam.runtime import core_count, runtime_name
-from leafcam.starter import starter_bundle
-from leafcam.terminal import printable, table
+from leafcam.imaging.photos import load_photo
+from leafcam.inference.identifier import Identifier
+from leafcam.inference.runtime import core_count, runtime_name
 
 SMALL, LARGE = (256, 256), (4000, 3000)
 SENSOR_NOISE = 6  # grey levels; without it an enlarged photo would be far too quick to decode
@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam.timing import cold_start, forest_megabytes, time_steps
+    from leafcam.diagnostics.timing import cold_start, forest_megabytes, time_steps
 
     if options.runs < 1:
         raise LeafcamError(f"Cannot time {options.runs} runs", "Ask for 1 or more")

@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import printable
 from leafcam.commands import add_bundle_options, add_hardware_options
-from leafcam.errors import LeafcamError
-from leafcam.terminal import printable
 
 # The phone can make up for these.
 WARNING_ONLY = ("GPS", "Clock")
@@ -19,8 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam.field import checkup
-    from leafcam.field.clock import Clock
+    from leafcam.diagnostics import checkup
+    from leafcam.hardware.clock import Clock
 
     clock = Clock()
     checks: dict[str, Callable[[], str]] = {

@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from leafcam.atomic import replacing
-from leafcam.errors import LeafcamError
-from leafcam.exports.formats import FORMATS
-from leafcam.exports.training_photos import write_folder
-from leafcam.field.journal import Journal
-from leafcam.terminal import printable
+from leafcam.base.atomic import replacing
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import printable
+from leafcam.journal.database import Journal
+from leafcam.journal.exports.formats import FORMATS
+from leafcam.journal.exports.training_photos import write_folder
 
 # What the app keeps in its folder.
 APP_FILES = ("journal.sqlite", "journal.sqlite-journal", "photos", "models", "credentials", "scratch")

@@ -5,13 +5,15 @@ import contextlib
 import json
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
+from leafcam.base.errors import LeafcamError
+from leafcam.base.labels import label_text
+from leafcam.base.terminal import percent, printable, warn
+from leafcam.bundle.starter import starter_bundle
 from leafcam.commands import add_bundle_options, add_hardware_options
-from leafcam.errors import LeafcamError
-from leafcam.field.record import Record
-from leafcam.starter import starter_bundle
-from leafcam.terminal import label_text, percent, printable, warn
+from leafcam.journal.record import Record
 
 CAMERA_RETRY_SECONDS = 5
 
@@ -35,15 +37,16 @@ def seconds(text: str) -> float:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam.cameras.supervised import SupervisedCamera
-    from leafcam.field import board
-    from leafcam.field.credentials import credentials_in
-    from leafcam.field.guard import is_loopback
-    from leafcam.field.server import listen
     from leafcam.field.station import Station
-    from leafcam.field.triggers import ShutterButton, capture_every
-    from leafcam.field.watchdog import answers, report_to_systemd
-    from leafcam.field.web import create_app
+    from leafcam.field.triggers import capture_every, try_capture
+    from leafcam.field.web.app import create_app
+    from leafcam.field.web.credentials import credentials_in
+    from leafcam.field.web.guard import is_loopback
+    from leafcam.field.web.server import listen
+    from leafcam.hardware import board
+    from leafcam.hardware.button import ShutterButton
+    from leafcam.hardware.cameras.supervised import SupervisedCamera
+    from leafcam.hardware.watchdog import answers, report_to_systemd
 
     if options.led is not None and options.button is None:
         raise LeafcamError("The LED shows what the button did", "Give --button too")
@@ -68,7 +71,11 @@ def run(options: argparse.Namespace) -> int:
         cleanup.callback(station.close)
         credentials = None if is_loopback(options.host) else credentials_in(options.data / "credentials")
         key = credentials.access_key if credentials else None
-        button = None if options.button is None else ShutterButton(station, options.button, options.led)
+        button = (
+            None
+            if options.button is None
+            else ShutterButton(partial(try_capture, station), options.button, options.led)
+        )
         server, url = listen(create_app(station, options.host, key, shut_down), options.host, options.port, credentials)
         cleanup.callback(server.stop)
         cleanup.callback(stop.set)
@@ -97,5 +104,5 @@ def run(options: argparse.Namespace) -> int:
 
 def _summary(record: Record) -> str:
     answer = record.answer
-    guess = f"best guess {label_text(answer['best'])}, {percent(answer['confidence'])}"
-    return printable(f"{record.moment.time}  {record.id}  {label_text(answer['label']) or 'not sure'} ({guess})")
+    guess = f"best guess {label_text(answer.best)}, {percent(answer.confidence)}"
+    return printable(f"{record.moment.time}  {record.id}  {label_text(answer.label) or 'not sure'} ({guess})")

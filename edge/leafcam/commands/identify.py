@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from leafcam.atomic import replacing
+from leafcam.base.atomic import replacing
+from leafcam.base.errors import LeafcamError, PhotoError
+from leafcam.base.labels import label_text
+from leafcam.base.terminal import percent, printable, row_text, warn, width_of
 from leafcam.commands import add_bundle_options
-from leafcam.decision import Answer, Guess
-from leafcam.errors import LeafcamError, PhotoError
-from leafcam.folders import expand
-from leafcam.identifier import Identifier
-from leafcam.terminal import label_text, percent, printable, row_text, warn, width_of
+from leafcam.imaging.folders import expand
+from leafcam.inference.answer import Answer, Guess
+from leafcam.inference.identifier import Identifier
 
 Results = Iterator[tuple[list[str], Answer | PhotoError]]
 

@@ -5,10 +5,10 @@ import json
 import threading
 from pathlib import Path
 
-from leafcam.atomic import replacing, sync_folder
-from leafcam.errors import LeafcamError, ModelError
-from leafcam.identifier import Identifier
-from leafcam.terminal import warn
+from leafcam.base.atomic import replacing, sync_folder
+from leafcam.base.errors import LeafcamError, ModelError
+from leafcam.base.terminal import warn
+from leafcam.inference.identifier import Identifier
 
 GIVEN = "given"  # the bundle named by --model; any other entry is an upload's file name
 STATE = "in-use.json"

@@ -7,19 +7,20 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from leafcam.cameras.supervised import SupervisedCamera
-from leafcam.errors import LeafcamError
-from leafcam.field.clock import UNTRUSTED, Clock, Moment
-from leafcam.field.exif import exif_place, exif_time
-from leafcam.field.gps import Gps
-from leafcam.field.journal import Journal
-from leafcam.field.place import Locator, Place
-from leafcam.field.record import Record
+from leafcam.base.errors import LeafcamError
+from leafcam.base.labels import Label, respelt, spellings_of
+from leafcam.base.moment import UNTRUSTED, Moment
+from leafcam.base.place import Place
 from leafcam.field.shelf import Shelf
-from leafcam.field.storage import SCRATCH, require_room, store_photo
-from leafcam.model import Label
-from leafcam.photos import to_jpeg
-from leafcam.spelling import respelt, spellings_of
+from leafcam.hardware.cameras.supervised import SupervisedCamera
+from leafcam.hardware.clock import Clock
+from leafcam.hardware.gps import Gps
+from leafcam.hardware.locator import Locator
+from leafcam.imaging.photos import to_jpeg
+from leafcam.journal.database import Journal
+from leafcam.journal.exif import exif_place, exif_time
+from leafcam.journal.record import Record
+from leafcam.journal.storage import SCRATCH, require_room, store_photo
 
 MAX_PHOTOS = 8
 THUMBNAIL_SIDE = 160
@@ -88,7 +89,7 @@ class Station:
             if len(earlier) >= MAX_PHOTOS:
                 raise LeafcamError(f"A record holds {MAX_PHOTOS} photos at most", "Start a new one")
             sightings = [*(identifier.look(self.folder / name) for name in earlier), identifier.look(photo)]
-            answer = identifier.answer(sightings).as_dict()
+            answer = identifier.answer(sightings)
             # The photo goes first: a cut may leave a photo without a record, never a record without its photo.
             photos = (*earlier, store_photo(self.folder, photo))
             if add_to:

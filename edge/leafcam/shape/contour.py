@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from leafcam.arrays import Integers, Mask
+from leafcam.base.arrays import Integers, Mask
 
 MAX_REGIONS = 8
 

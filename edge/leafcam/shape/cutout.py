@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image, ImageFilter
 
-from leafcam.arrays import Floats, Mask, Pixels
-from leafcam.framing import Box
-from leafcam.leaf_finder import OPPONENTS, contrast_with_border
+from leafcam.base.arrays import Floats, Mask, Pixels
+from leafcam.imaging.framing import Box
+from leafcam.imaging.leaf_finder import OPPONENTS, contrast_with_border
 from leafcam.shape.contour import largest_region
 
 SIDE = 512  # of the copy that is segmented, at most

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 
-from leafcam.arrays import Floats, Pixels
+from leafcam.base.arrays import Floats, Pixels
 from leafcam.shape import outline, texture
-from leafcam.shape.cutout import cut_out
+from leafcam.shape.cutout import cut_out, lone_leaf
 
 OUTLINE, TEXTURE = "outline", "texture"
 SIZE = 200
@@ -18,11 +19,15 @@ class Descriptor:
     describe: Callable[[Pixels], Floats]
     width: int
     size: int = SIZE
-    frame = staticmethod(cut_out)
+    view = staticmethod(cut_out)
 
     def features(self, view: Pixels) -> Floats:
         """All zeros where there is no leaf."""
         return (self.describe(view) if shows_leaf(view) else np.zeros(self.width)).astype(np.float32)
+
+    def region(self, image: Image.Image) -> Floats:
+        leaf = lone_leaf(image)
+        return np.zeros((1, 1)) if leaf is None else leaf
 
 
 def shows_leaf(cutout: Pixels) -> bool:

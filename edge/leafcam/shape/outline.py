@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leafcam.arrays import Floats, Pixels
+from leafcam.base.arrays import Floats, Pixels
 from leafcam.shape.contour import largest_region
 
 POINTS = 512

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leafcam.arrays import Floats, Integers, Mask
+from leafcam.base.arrays import Floats, Integers, Mask
 
 NEIGHBOURS = 3
 MIDDLE_WEIGHT = 0.25

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageFilter
 
-from leafcam.arrays import Floats, Pixels
+from leafcam.base.arrays import Floats, Pixels
 
 SCALES = (1, 2, 4)
 RING = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))

@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 from helpers import leaf, wait_for
-from leafcam.cameras import CameraError
-from leafcam.cameras.picamera import to_rgb
-from leafcam.cameras.supervised import SupervisedCamera
+from leafcam.hardware.cameras import CameraError
+from leafcam.hardware.cameras.picamera import to_rgb
+from leafcam.hardware.cameras.supervised import SupervisedCamera
 
 FAKES = Path(__file__).parent / "fakes"
 SCENE = leaf(3).resize((1280, 960))

@@ -3,9 +3,9 @@ import contextlib
 import pytest
 
 from helpers import leaf
-from leafcam.cameras.supervised import SupervisedCamera
 from leafcam.field.station import Station
-from leafcam.field.web import create_app
+from leafcam.field.web.app import create_app
+from leafcam.hardware.cameras.supervised import SupervisedCamera
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import threading
 import urllib.error
 import urllib.request
 import uuid
+from functools import partial
 from urllib.parse import urlsplit
 
 import gpiozero
@@ -13,11 +14,12 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 from PIL import Image
 
-from helpers import field_app, leafcam, wait_for
-from leafcam.field import board
+from helpers import field_app, jpeg, leaf, leafcam, wait_for
 from leafcam.field.shelf import Shelf
-from leafcam.field.triggers import ShutterButton
-from leafcam.field.web import create_app
+from leafcam.field.triggers import try_capture
+from leafcam.field.web.app import create_app
+from leafcam.hardware import board
+from leafcam.hardware.button import ShutterButton
 
 
 def test_capture_add_a_leaf_and_see_the_pictures(client, frames, identifier):
@@ -188,7 +190,7 @@ def test_the_button_captures_and_the_led_answers(station, monkeypatch):
     with contextlib.closing(MockFactory()) as pins:
         monkeypatch.setattr(gpiozero.Device, "pin_factory", pins)
         stop, led = threading.Event(), pins.pin(27)
-        thread = threading.Thread(target=ShutterButton(station, 17, 27).serve, args=[stop])
+        thread = threading.Thread(target=ShutterButton(partial(try_capture, station), 17, 27).serve, args=[stop])
         thread.start()
         try:
             pins.pin(17).drive_low()
@@ -220,3 +222,13 @@ def test_doctor(lite, frames, tmp_path):
     assert "open sky" in lines[4]
     text = leafcam("doctor", "--model", frames / "0.jpg", "--camera", f"files:{tmp_path}/none", *options, status=1).out
     assert "FAIL  Bundle" in text and "convert the model again" in text and "FAIL  Camera" in text
+
+
+def test_a_record_takes_eight_photos_and_no_ninth(client, station):
+    record = client.post("/api/upload", data=jpeg(leaf(3, seed=0))).json
+    for seed in range(1, 8):
+        record = client.post(f"/api/upload?add_to={record['id']}", data=jpeg(leaf(3, seed))).json
+    assert len(record["photos"]) == 8
+    assert "8 photos at most" in client.post(f"/api/upload?add_to={record['id']}", data=jpeg(leaf(3, 8))).json["error"]
+    assert client.get(f"/api/records/{record['id']}").json == record
+    assert len(list(station.folder.glob("photos/*/*"))) == 8

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 from helpers import jpeg, leaf, leafcam
 from leafcam import LeafcamError
-from leafcam.exports.training_photos import folder_name
-from leafcam.field.clock import Moment
-from leafcam.field.place import Place
-from leafcam_train.dataset import read_dataset
-from leafcam_train.drawn import LeafStyle, draw_leaf
-from leafcam_train.taxa import read_taxa
+from leafcam.base.moment import Moment
+from leafcam.base.place import Place
+from leafcam.journal.exports.training_photos import folder_name
+from leafcam_train.data.dataset import read_dataset
+from leafcam_train.data.drawn import LeafStyle, draw_leaf
+from leafcam_train.data.taxa import read_taxa
 
 TERMS = "http://rs.tdwg.org/dwc/terms/"
 NOTE = '=1+1, "वेल"\n@next;=2'
@@ -38,7 +38,7 @@ def export(station, tmp_path):
         records,
         [
             {"verdict": ("Tomato", "leaf spot"), "note": NOTE, **trusted},
-            {"answer": records[1].answer | {"label": ["Piper", "Piper betle"]}, **untrusted},
+            {"answer": replace(records[1].answer, label=("Piper", "Piper betle")), **untrusted},
             {"verdict": ("-vine", "../up")},
             {},
             {"verdict": ("Bamboo",), "deleted": True},
@@ -144,6 +144,7 @@ def test_a_disease_never_becomes_a_taxon(tmp_path):
         read_taxa(tmp_path / "names.csv", LABELS)
 
 
+@pytest.mark.slow
 def test_the_loop_capture_correct_export_retrain_upload(client, station, lite, frames, tmp_path):
     maple = replace(LeafStyle(("Maple",)), width=1.3, teeth=3, tooth_depth=0.7, colour=(110, 150, 40))
     shutil.rmtree(frames)

@@ -1,7 +1,9 @@
 import contextlib
+import itertools
 import json
 import os
 import random
+import signal
 import sqlite3
 import subprocess
 import time
@@ -10,22 +12,46 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from helpers import field_app, leafcam
+from helpers import RELEASED, jpeg, leaf, leafcam
+from kills import forked
 from leafcam import LeafcamError
-from leafcam.cameras.supervised import SupervisedCamera
-from leafcam.field import storage
-from leafcam.field.journal import Journal, StorageError
 from leafcam.field.station import Station
+from leafcam.hardware.cameras.supervised import SupervisedCamera
+from leafcam.journal import storage
+from leafcam.journal.database import Journal, StorageError
 
 
-def test_a_hundred_kills_lose_no_record_that_was_printed(lite, frames, tmp_path):
+def app_on(data, frames, **options):
+    settings = ("--model", RELEASED / "forest.leafcam", "--camera", f"files:{frames}", "--gps", "off", "--port", 0)
+    return forked("field", "--data", data, *settings, "--json", "--every", 0, **options)
+
+
+def test_a_kill_at_any_statement_of_the_first_start_leaves_a_journal_that_works(frames, tmp_path):
+    for statement in itertools.count(1):
+        data = tmp_path / str(statement)
+        with app_on(data, frames, fatal_statement=statement) as (process, output):
+            if output.readline():
+                break
+            process.join()
+            assert process.exitcode == -signal.SIGKILL and (data / "journal.sqlite").exists()
+        with contextlib.closing(Station(RELEASED / "forest.leafcam", data, SupervisedCamera("files:none"))) as station:
+            record = station.upload(jpeg(leaf()))
+            station.journal.verify()
+            assert list(station.journal)[-1] == record and station.journal.taxa()["Tomato",] == "Solanum lycopersicum"
+    assert statement > 12
+
+
+@pytest.mark.slow
+def test_a_hundred_kills_lose_no_record_that_was_printed(frames, tmp_path):
     rng, printed = random.Random(0), []
     for kill in range(100):
-        with field_app(lite.bundle, tmp_path / "data", f"files:{frames}", "--every", 0) as (process, _):
-            first = process.stdout.readline() if kill % 5 else ""  # Every fifth kill comes during start-up.
+        early = kill % 5 == 0  # Every fifth kill comes while the journal is being opened.
+        with app_on(tmp_path / "data", frames, fatal_statement=early and rng.randint(1, 4)) as (process, output):
+            first = output.readline()
+            assert bool(first) != early
             time.sleep(rng.uniform(0, 0.06))
             process.kill()
-            printed += [json.loads(line) for line in [first, *process.stdout] if line.endswith("\n")]
+            printed += [json.loads(line) for line in [first, *output] if line.endswith("\n")]
     journal = Journal(tmp_path / "data")
     journal.verify()
     records = {record.id: record for record in journal}

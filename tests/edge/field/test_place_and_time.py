@@ -10,13 +10,14 @@ import pytest
 from PIL import Image
 
 from helpers import SHARED, jpeg, leaf, needs_shared, wait_for
-from leafcam.field import clock as clock_module
-from leafcam.field import gps as gps_module
-from leafcam.field import place as place_module
-from leafcam.field.clock import Clock
-from leafcam.field.exif import exif_place
-from leafcam.field.gps import Gps
-from leafcam.field.place import Locator, Place, checked_place
+from leafcam.base.place import Place, checked_place
+from leafcam.hardware import clock as clock_module
+from leafcam.hardware import gps as gps_module
+from leafcam.hardware import locator as locator_module
+from leafcam.hardware.clock import Clock
+from leafcam.hardware.gps import Gps
+from leafcam.hardware.locator import Locator
+from leafcam.journal.exif import exif_place
 
 NOON = datetime(2027, 3, 4, 12, tzinfo=UTC)
 
@@ -29,7 +30,7 @@ def no_network_time(monkeypatch):
 @pytest.fixture
 def wait(monkeypatch):
     now = [1000.0]
-    for module in (clock_module, place_module):
+    for module in (clock_module, locator_module):
         monkeypatch.setattr(module, "uptime", lambda: now[0])
     return lambda seconds: now.__setitem__(0, now[0] + seconds)
 

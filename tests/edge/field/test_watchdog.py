@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from helpers import field_app
-from leafcam.field.watchdog import report_to_systemd
+from leafcam.hardware.watchdog import report_to_systemd
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import argparse
 import shlex
 from pathlib import Path
 
-from leafcam.atomic import replacing, require_writable
-from leafcam.errors import LeafcamError
-from leafcam.terminal import printable
-from leafcam_train.public_sets.origins import ORIGINS
+from leafcam.base.atomic import replacing, require_writable
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import printable
+from leafcam_train.data.public_sets.origins import ORIGINS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +25,8 @@ def web_address(text: str) -> str:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam_train.public_sets.fetching import fetch
-    from leafcam_train.public_sets.unpacking import unpack
+    from leafcam_train.data.public_sets.fetching import fetch
+    from leafcam_train.data.public_sets.unpacking import unpack
 
     origin, output = ORIGINS[options.name], options.output or Path(options.name)
     _require_new(output)

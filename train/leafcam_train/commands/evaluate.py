@@ -5,8 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from leafcam.atomic import require_writable
-from leafcam.terminal import label_text, printable, table, warn
+from leafcam.base.atomic import require_writable
+from leafcam.base.labels import label_text
+from leafcam.base.terminal import printable, table, warn
 from leafcam_train.commands import add_weights_option
 
 
@@ -19,9 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam_train.dataset import read_dataset, usable_photos
-    from leafcam_train.evaluation import evaluate, open_classifier
-    from leafcam_train.figures import figures_of
+    from leafcam_train.data.dataset import read_dataset, usable_photos
+    from leafcam_train.evaluation.figures import figures_of
+    from leafcam_train.evaluation.outcomes import evaluate, open_classifier
     from leafcam_train.report.page import PAGE, write_report
 
     if options.report:
@@ -41,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _print(figures: dict[str, Any]) -> None:
-    from leafcam_train.metrics import headline_rows, score_text, share_text
+    from leafcam_train.base.metrics import headline_rows, score_text, share_text
 
     photos = figures["photos"]
     print(f"Model {figures['model']}: {photos['scored']} photos scored.")

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from leafcam.atomic import require_writable
-from leafcam.errors import LeafcamError
-from leafcam.terminal import printable, table
+from leafcam.base.atomic import require_writable
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import printable, table
 from leafcam_train.commands import BACKBONE_NAMES, add_weights_option
 
 AGREEMENT = {
@@ -35,10 +35,10 @@ def count(text: str) -> int:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam.terminal import label_text
-    from leafcam_train.backbones import BACKBONES
-    from leafcam_train.dataset import read_dataset, usable_photos
-    from leafcam_train.metrics import score_text
+    from leafcam.base.labels import label_text
+    from leafcam_train.base.metrics import score_text
+    from leafcam_train.data.dataset import read_dataset, usable_photos
+    from leafcam_train.networks.backbones import BACKBONES
     from leafcam_train.taxonomy.appearance import species_from_photos
     from leafcam_train.taxonomy.characters import read_characters
     from leafcam_train.taxonomy.results import write_results

@@ -5,8 +5,8 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from leafcam.atomic import require_writable
-from leafcam.terminal import printable, table
+from leafcam.base.atomic import require_writable
+from leafcam.base.terminal import printable, table
 from leafcam_train.commands import BACKBONE_NAMES, add_training_options
 
 
@@ -18,20 +18,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam_train.dataset import read_dataset, usable_photos
-    from leafcam_train.metrics import headline_rows
-    from leafcam_train.model_folder import require_replaceable, save_model
-    from leafcam_train.recipes import choose_recipe
-    from leafcam_train.shape_features import skip_leafless
-    from leafcam_train.taxa import read_taxa
-    from leafcam_train.training import train
+    from leafcam_train.base.metrics import headline_rows
+    from leafcam_train.data.dataset import read_dataset, usable_photos
+    from leafcam_train.data.taxa import read_taxa
+    from leafcam_train.pipeline.model_folder import require_replaceable, save_model
+    from leafcam_train.pipeline.recipes import choose_recipe
+    from leafcam_train.pipeline.training import train
 
     require_replaceable(options.output)
     require_writable(options.output)
     recipe = choose_recipe(options.recipe, options.backbone)
     dataset = read_dataset(options.photos)
-    if recipe.name == "shape":
-        skip_leafless(dataset)
+    recipe.skip_unusable(dataset)
     photos = usable_photos(dataset)
     taxa = read_taxa(options.names, {photo.label for photo in photos}) if options.names else {}
     trained = train(photos, recipe, options.seed, options.weights)
@@ -41,12 +39,12 @@ def run(options: argparse.Namespace) -> int:
     model, record = trained.model, trained.model.training
     plants = len(model.plant_stage.classes)
     print(f"\nModel {model.id}: {plants} plant{'s' * (plants > 1)}, {len(model.labels)} labels.")
-    print(f"{record['photos']} photos in {record['groups']} independent groups; ", end="")
+    print(f"{record.photos} photos in {record.groups} independent groups; ", end="")
     print(f"{dataset.copies} exact copies and {len(dataset.skipped)} skipped files were left out.")
     print("\nOn held-out photos (with 95% intervals):")
-    rows = headline_rows(record["held_out"])
-    if record["strangers_refused"] is not None:
-        rows.append(("A plant left out of training is refused", f"{record['strangers_refused']:.1%}"))
+    rows = headline_rows(record.held_out or {})
+    if record.strangers_refused is not None:
+        rows.append(("A plant left out of training is refused", f"{record.strangers_refused:.1%}"))
     print(table([("", *row) for row in rows]))
     print("\nThese photos share their days and places with the ones it learned from, and they chose its settings.")
     print("Photos from another day or place are the real test. Next:")

@@ -1,18 +1,17 @@
 """Run a Keras network the way the device runs its TFLite twin."""
 
-import keras
 import numpy as np
-import tensorflow as tf
 
-from leafcam.arrays import Floats, Pixels
-from leafcam.framing import network_input
-from leafcam.model import Cells
+from leafcam.base.arrays import Floats, Pixels
+from leafcam.imaging.framing import network_input
+from leafcam.model.extractor import Cells
+from leafcam_train.networks.architectures import tf
 
 
 class KerasNetwork:
-    frame = staticmethod(network_input)
+    view = staticmethod(network_input)
 
-    def __init__(self, model: keras.Model, compiled: bool = False) -> None:
+    def __init__(self, model: tf.keras.Model, compiled: bool = False) -> None:
         self.model = model
         self.size: int = model.input_shape[1]
         signature = [tf.TensorSpec(model.input_shape)]

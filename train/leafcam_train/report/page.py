@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from leafcam.photos import Photo, load_photo, to_jpeg
-from leafcam_train.metrics import headline_rows
-from leafcam_train.model_folder import Sample
+from leafcam.imaging.photos import Photo, load_photo, to_jpeg
+from leafcam_train.base.metrics import headline_rows
+from leafcam_train.pipeline.samples import Sample
 from leafcam_train.report import plots
 from leafcam_train.report.rendering import data_url, render, write_files
 

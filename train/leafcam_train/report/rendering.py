@@ -7,9 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from leafcam.atomic import replacing
-from leafcam.terminal import label_text, percent
-from leafcam_train.metrics import score_text, share_text
+from leafcam.base.atomic import replacing
+from leafcam.base.labels import label_text
+from leafcam.base.terminal import percent
+from leafcam_train.base.metrics import score_text, share_text
 
 
 def render(template: str, **values: Any) -> str:

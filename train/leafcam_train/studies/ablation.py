@@ -10,14 +10,16 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
-from leafcam.arrays import Floats, Integers
-from leafcam_train.agreement import classification
-from leafcam_train.corpus import Corpus, Task
-from leafcam_train.dataset import LabelledPhoto
-from leafcam_train.fusion import PcaFusion
-from leafcam_train.prototypes import PrototypeClassifier
-from leafcam_train.stages import Lesson, new_forest, prepare_lesson, tune
-from leafcam_train.wutrf import WutRandomForest
+from leafcam.base.arrays import Floats, Integers
+from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.evaluation.agreement import classification
+from leafcam_train.learners.fusion import PcaFusion
+from leafcam_train.learners.prototypes import PrototypeClassifier
+from leafcam_train.learners.wutrf import WutRandomForest
+from leafcam_train.pipeline.corpus import Corpus
+from leafcam_train.pipeline.lessons import Lesson, prepare_lesson
+from leafcam_train.pipeline.stages import tune
+from leafcam_train.pipeline.tasks import Task
 
 FLIPPED_SHARE = 0.1
 FULL, TWO_STAGE = "WUT-RF", "Two-stage"
@@ -61,12 +63,13 @@ def flip_labels(task: Task, seed: int) -> Task:
 
 
 def _guesses(corpus: Corpus, lesson: Lesson, test: Floats) -> Iterator[tuple[str, Integers]]:
-    full = tune(new_forest(corpus, lesson), lesson)
+    full = tune(corpus, lesson)
     if isinstance(full, PrototypeClassifier):
         outline, texture = full.outline_votes(test), full.texture_votes(test)
         votes = {"Shape": outline, "Texture": texture, "Fused": outline + texture, TWO_STAGE: full.predict_proba(test)}
         yield from ((name, each.argmax(axis=1)) for name, each in votes.items())
         return
+    assert isinstance(full, WutRandomForest)
     search, seed = full.search, corpus.seed
     assert search
     fusion = PcaFusion(search.first.components, lesson.widths).fit(lesson.X)

@@ -8,10 +8,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
-from leafcam.arrays import Floats, Integers
-from leafcam_train.fusion import PcaFusion
-from leafcam_train.recipes import DISCRIMINANT_SEARCH
-from leafcam_train.wutrf import WutRandomForest
+from leafcam.base.arrays import Floats, Integers
+from leafcam_train.learners.fusion import PcaFusion
+from leafcam_train.learners.wutrf import WutRandomForest
+from leafcam_train.pipeline.recipes import DISCRIMINANT_SEARCH
 
 COMPONENTS = 512
 

@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from leafcam.errors import LeafcamError
-from leafcam.terminal import warn
-from leafcam_train.agreement import classification
-from leafcam_train.backbones import BACKBONES, Backbone
-from leafcam_train.corpus import Corpus
-from leafcam_train.dataset import LabelledPhoto
-from leafcam_train.features import BackboneFeatures
-from leafcam_train.metrics import score_text, share_text
-from leafcam_train.progress import progress
+from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import warn
+from leafcam_train.base.metrics import score_text, share_text
+from leafcam_train.base.progress import progress
+from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.evaluation.agreement import classification
+from leafcam_train.features.pretrained import BackboneFeatures
+from leafcam_train.networks.backbones import BACKBONES, Backbone
+from leafcam_train.networks.weights import WeightsUnavailable
+from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.studies.classifiers import fit_classifier
 from leafcam_train.studies.splits import first_share
-from leafcam_train.weights import WeightsUnavailable
 
 Row = dict[str, Any]
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from leafcam.arrays import Integers, Mask
-from leafcam_train.corpus import Corpus
-from leafcam_train.dataset import LabelledPhoto
-from leafcam_train.duplicates import copies_in
-from leafcam_train.folds import assign_folds, positions
+from leafcam.base.arrays import Integers, Mask
+from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.duplicates import copies_in
+from leafcam_train.data.folds import assign_folds, positions
+from leafcam_train.pipeline.corpus import Corpus
 
 
 def split_off_test(corpus: Corpus) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
@@ -18,8 +18,10 @@ def split_off_test(corpus: Corpus) -> tuple[list[LabelledPhoto], list[LabelledPh
 
 
 def unseen_by(corpus: Corpus, photos: Sequence[LabelledPhoto]) -> list[LabelledPhoto]:
-    points = corpus.gallery.locate(corpus.plant_features.of(photos, 1)[:, 0])
-    seen = {at for at, _ in copies_in(corpus.gallery, points, np.array([photo.survey.fingerprint for photo in photos]))}
+    points = corpus.gallery.locate(corpus.plant_sources[0].of(photos, 1)[:, 0])
+    seen = {
+        at for at, _ in copies_in(corpus.gallery, points, np.array([photo.inspection.fingerprint for photo in photos]))
+    }
     return [photo for at, photo in enumerate(photos) if at not in seen]
 
 

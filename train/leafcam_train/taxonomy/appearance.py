@@ -8,13 +8,13 @@ import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 from scipy import ndimage
 
-from leafcam.arrays import Floats, Mask, Pixels
-from leafcam.photos import load_photo, to_jpeg
+from leafcam.base.arrays import Floats, Mask, Pixels
+from leafcam.base.labels import label_text
+from leafcam.imaging.photos import load_photo, to_jpeg
 from leafcam.shape.cutout import foreground
-from leafcam.terminal import label_text
-from leafcam_train.backbones import Backbone
-from leafcam_train.dataset import LabelledPhoto
-from leafcam_train.features import BackboneFeatures
+from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.features.pretrained import BackboneFeatures
+from leafcam_train.networks.backbones import Backbone
 from leafcam_train.taxonomy.relief import relieff
 from leafcam_train.taxonomy.trees import Species
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from leafcam.arrays import Floats
-from leafcam.errors import LeafcamError
-from leafcam.spelling import plain_spelling
-from leafcam.terminal import warn
-from leafcam_train.tables import read_grid
+from leafcam.base.arrays import Floats
+from leafcam.base.errors import LeafcamError
+from leafcam.base.labels import plain_spelling
+from leafcam.base.terminal import warn
+from leafcam_train.data.tables import read_grid
 from leafcam_train.taxonomy.trees import Species
 
 SPECIES_CORNERS = {"species", "taxon", "taxa", "name", "scientific name", "plant", "specimen", "otu"}

@@ -2,7 +2,7 @@
 
 from matplotlib.ticker import MaxNLocator
 
-from leafcam.terminal import printable, width_of
+from leafcam.base.terminal import printable, width_of
 from leafcam_train.report.rendering import data_url, render
 from leafcam_train.taxonomy.trees import Tree
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from leafcam.arrays import Floats, Integers
+from leafcam.base.arrays import Floats, Integers
 
 NEIGHBOURS = 10
 MAX_SAMPLES = 400

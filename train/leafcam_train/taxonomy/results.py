@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from leafcam.spelling import plain_spelling
-from leafcam.terminal import warn
+from leafcam.base.labels import plain_spelling
+from leafcam.base.terminal import warn
 from leafcam_train.report import plots
 from leafcam_train.report.rendering import write_files
 from leafcam_train.taxonomy.dendrogram import dendrogram

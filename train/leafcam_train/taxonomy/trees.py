@@ -13,8 +13,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, confusion_matrix, f1_score, silhouette_score
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
-from leafcam.arrays import Floats, Integers
-from leafcam.errors import LeafcamError
+from leafcam.base.arrays import Floats, Integers
+from leafcam.base.errors import LeafcamError
 
 MIN_SPECIES, MAX_SPECIES = 2, 2000
 MAX_CLUSTERS = 12

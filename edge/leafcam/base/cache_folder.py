@@ -1,0 +1,10 @@
+"""Where a workstation keeps what it can make or fetch again."""
+
+import os
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path  # A device has no cache, and goes without this library.
+
+    return Path(os.environ.get("LEAFCAM_CACHE") or user_cache_path("leafcam"))

@@ -1,0 +1,100 @@
+"""A model as JSON and named parts. Model folders and bundles both store it so."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leafcam.base.errors import ModelError
+from leafcam.model import Model, Thresholds
+from leafcam.model.gallery import Gallery
+from leafcam.model.stage import Calibration, Stage
+from leafcam.model.training import Training
+from leafcam.model.voter import Parts, Voter
+
+STAGE_ARRAYS = ("mean", "projection", "directions")
+GALLERY_ARRAYS = tuple(field.name for field in fields(Gallery))
+# What reading a file that is not as we wrote it can raise.
+MALFORMED = (AttributeError, EOFError, LookupError, MemoryError, RecursionError, TypeError, ValueError)
+
+
+def require_format(header: Mapping[str, Any], kind: str, newest: int, path: Path) -> None:
+    if header["format"] != kind:
+        raise ValueError(f"its format is {header['format']!r}")
+    if header["version"] > newest:
+        raise ModelError(
+            f"{path} was made by a newer leafcam (format {header['version']}; this one reads up to {newest})",
+            "Upgrade leafcam on this machine",
+        )
+
+
+def describe(model: Model) -> dict[str, Any]:
+    stages = [
+        {
+            "plant": plant,
+            "classes": stage.classes,
+            "networks": stage.extractors,
+            "calibration": asdict(stage.calibration),
+        }
+        for plant, stage in zip([None, *model.kind_stages], model.stages, strict=True)
+    ]
+    return {
+        "id": model.id,
+        "stages": stages,
+        "sole_kinds": model.sole_kinds,
+        "taxa": [{"label": label, "name": name} for label, name in model.taxa.items()],
+        "thresholds": asdict(model.thresholds),
+        "training": asdict(model.training),
+    }
+
+
+def parts_of(model: Model) -> dict[str, Any]:
+    parts = {f"gallery/{name}": getattr(model.gallery, name) for name in GALLERY_ARRAYS}
+    for index, stage in enumerate(model.stages):
+        own = {name: getattr(stage, name) for name in STAGE_ARRAYS} | dict(stage.voter.stored())
+        parts |= {f"stage{index}/{name}": part for name, part in own.items()}
+    return parts
+
+
+def parts_under(prefix: str, parts: Parts) -> Parts:
+    return {name.removeprefix(prefix): part for name, part in parts.items() if name.startswith(prefix)}
+
+
+def restore(description: Mapping[str, Any], parts: Parts, voters: Sequence[type[Voter]]) -> Model:
+    def stage(index: int, entry: Mapping[str, Any]) -> Stage:
+        own = parts_under(f"stage{index}/", parts)
+        mean, projection, directions = (own[name] for name in STAGE_ARRAYS)
+        if projection.shape != (directions.shape[1], len(mean)) or len(directions) != len(entry["classes"]):
+            raise ValueError(f"the arrays of stage {index} do not fit its labels")
+        kinds = [kind for kind in voters if kind.MARK in own]
+        if len(kinds) != 1:
+            raise ValueError(f"stage {index} has {len(kinds)} voters")
+        voter, calibration = kinds[0].restored(own, *directions.shape), Calibration(**_numbers(entry["calibration"]))
+        return Stage(
+            _names(entry["classes"]), _names(entry["networks"]), mean, projection, directions, voter, calibration
+        )
+
+    first, *others = description["stages"]
+    return Model(
+        id=description["id"],
+        plant_stage=stage(0, first),
+        kind_stages={entry["plant"]: stage(index, entry) for index, entry in enumerate(others, 1)},
+        sole_kinds=dict(description["sole_kinds"]),
+        gallery=Gallery(**{name: parts[f"gallery/{name}"] for name in GALLERY_ARRAYS}),
+        thresholds=Thresholds(**_numbers(description["thresholds"])),
+        training=Training.from_dict(description["training"]),
+        taxa={_names(each["label"]): str(each["name"]) for each in description.get("taxa", [])},
+    )
+
+
+def _numbers(entry: Mapping[str, Any]) -> dict[str, float]:
+    numbers = {name: float(value) for name, value in entry.items()}
+    if not np.isfinite(list(numbers.values())).all():
+        raise ValueError(f"{numbers} are not all finite")
+    return numbers
+
+
+def _names(entry: list[Any]) -> tuple[str, ...]:
+    return tuple(map(str, entry))

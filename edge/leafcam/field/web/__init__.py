@@ -1,0 +1,1 @@
+"""The page, its API and the server that guards them."""

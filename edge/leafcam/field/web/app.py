@@ -1,0 +1,45 @@
+"""The page and its API. See docs/field.md."""
+
+from collections.abc import Callable
+
+from flask import Flask, Response, jsonify
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from leafcam.base.errors import LeafcamError
+from leafcam.field.station import Station
+from leafcam.field.web.device_api import MAX_BUNDLE_MB, device_api
+from leafcam.field.web.guard import guard
+from leafcam.field.web.records_api import MAX_PHOTO_MB, records_api
+from leafcam.hardware.cameras import CameraError
+from leafcam.journal.database import NoSuchRecord, StorageError
+
+STATUSES: dict[type[LeafcamError], int] = {NoSuchRecord: 404, CameraError: 503, StorageError: 507}
+
+
+def create_app(station: Station, host: str, access_key: str | None, shut_down: Callable[[], str]) -> Flask:
+    app = Flask(__name__)
+    guard(app, host, access_key)
+    app.register_blueprint(records_api(station), url_prefix="/api")
+    app.register_blueprint(device_api(station, shut_down), url_prefix="/api")
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    @app.errorhandler(LeafcamError)
+    def expected(error: LeafcamError) -> tuple[Response, int]:
+        return jsonify(error=str(error)), STATUSES.get(type(error), 400)
+
+    @app.errorhandler(OSError)
+    def disk_failed(error: OSError) -> tuple[Response, int]:
+        return expected(StorageError(f"The card cannot be used ({error.strerror})", "Check its free space and health"))
+
+    @app.errorhandler(RequestEntityTooLarge)
+    def too_large(_: RequestEntityTooLarge) -> tuple[Response, int]:
+        return jsonify(error=f"Too large. A photo may have {MAX_PHOTO_MB} MB, and a bundle {MAX_BUNDLE_MB} MB."), 413
+
+    @app.errorhandler(HTTPException)
+    def refused(error: HTTPException) -> tuple[Response, int]:
+        return jsonify(error=error.description), error.code or 500
+
+    return app

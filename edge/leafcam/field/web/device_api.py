@@ -1,0 +1,86 @@
+"""Requests about the device: preview, status, the phone's clock and position, models and power."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
+
+from flask import Blueprint, Response, jsonify, request
+
+from leafcam.base.place import checked_place
+from leafcam.field.station import Station
+from leafcam.field.web.inputs import json_body, number_from
+from leafcam.hardware.board import temperature
+from leafcam.imaging.framing import choose_box
+from leafcam.imaging.photos import load_photo
+from leafcam.journal.storage import RESERVE_MB, SCRATCH, free_megabytes, require_room
+
+MAX_BUNDLE_MB = 200
+
+
+def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
+    api = Blueprint("device", __name__)
+
+    @api.get("/preview")
+    def preview() -> Response:
+        jpeg = station.camera.preview()
+        image = load_photo(jpeg)
+        box = [edge / side for edge, side in zip(choose_box(image), image.size * 2, strict=True)]
+        return Response(jpeg, 200, {"X-Box": json.dumps(box)}, "image/jpeg")
+
+    @api.get("/status")
+    def status() -> Response:
+        camera, model, place = station.camera, station.shelf.identifier.model, station.locator.here()
+        free = free_megabytes(station.folder)
+        return jsonify(
+            camera={"driver": camera.name, "problem": camera.problem and str(camera.problem)},
+            gps=station.gps.state,
+            place=place and asdict(place),
+            clock=asdict(station.clock.now()),
+            disk={"free_mb": round(free), "full": free < RESERVE_MB},
+            temperature=temperature(),
+            model={"id": model.id, "labels": len(model.labels), "can_roll_back": station.shelf.can_roll_back},
+        )
+
+    @api.post("/phone")
+    def phone() -> Response:
+        body = json_body()
+        now = datetime.fromtimestamp(number_from(body.get("time"), 0, 10**10), UTC)
+        station.clock.zone = timezone(timedelta(minutes=round(number_from(body.get("utc_offset"), -840, 840))))
+        station.clock.report("phone", now)
+        if "age" in body:
+            place = checked_place(body.get("latitude"), body.get("longitude"), body.get("accuracy"), "phone")
+            station.locator.report("phone", place, number_from(body["age"], 0, 10**10))
+        return status()
+
+    @api.post("/model")
+    def install_model() -> Response:
+        request.max_content_length = MAX_BUNDLE_MB * 10**6
+        body = request.stream
+        require_room(station.folder, request.content_length or 0)
+        (station.folder / SCRATCH).mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=station.folder / SCRATCH) as folder:
+            upload = Path(folder) / "upload"
+            with upload.open("wb") as file:
+                shutil.copyfileobj(body, file)
+            station.shelf.install(upload)
+        return changed_model()
+
+    @api.post("/model/roll-back")
+    def roll_back() -> Response:
+        station.shelf.roll_back()
+        return changed_model()
+
+    def changed_model() -> Response:
+        station.journal.learn_taxa(station.shelf.identifier.model.taxa)
+        return status()
+
+    @api.post("/shut-down")
+    def stop() -> Response:
+        with station.busy:
+            return jsonify(message=shut_down())
+
+    return api

@@ -1,0 +1,1 @@
+"""What a Raspberry Pi has, one driver to a file."""

@@ -1,0 +1,65 @@
+"""From photos to an answer, with any model and extractors."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from PIL import Image
+
+from leafcam.base.errors import LeafcamError
+from leafcam.base.labels import Label, spellings_of
+from leafcam.imaging.photos import Photo, load_photo
+from leafcam.inference.answer import Answer
+from leafcam.inference.copies import are_copies, fingerprint
+from leafcam.inference.decision import decide, flaw
+from leafcam.inference.evidence import gather
+from leafcam.inference.heat_map import draw_heat, relevance
+from leafcam.inference.reading import Reading
+from leafcam.inference.sighting import Sighting
+from leafcam.model import Model
+from leafcam.model.extractor import Extractor, HasRegion
+
+
+class Classifier:
+    def __init__(self, model: Model, extractors: Mapping[str, Extractor]) -> None:
+        self.model = model
+        self.extractors = extractors
+
+    def identify(self, photo: Photo) -> Answer:
+        """Identify a path, a file's bytes, a Pillow image or an RGB array."""
+        return self.answer([self.look(photo)])
+
+    def identify_together(self, photos: Iterable[Photo]) -> Answer:
+        """Give one answer for several photos of one plant. Repeats of a photo count once."""
+        return self.answer([self.look(photo) for photo in photos])
+
+    def heat_map(self, photo: Photo, label: Label | None = None) -> Image.Image:
+        """The photo, coloured where it speaks for `label`; by default, for its own best guess."""
+        image = load_photo(photo)
+        sighting = self.look(image)
+        best = label or self.answer([sighting]).best
+        if best not in spellings_of(self.model.labels).values():
+            raise LeafcamError(f"The model does not know {best}", "Give a label as in `answer.best`")
+        if isinstance(first := self.extractors[self.model.plant_stage.extractors[0]], HasRegion):
+            return draw_heat(image, (0, 0, *image.size), first.region(image))
+        return draw_heat(image, sighting.box, relevance(self.model, self.extractors, sighting, best))
+
+    def look(self, photo: Photo) -> Sighting:
+        return Sighting(load_photo(photo), self.model, self.extractors)
+
+    def answer(self, sightings: list[Sighting]) -> Answer:
+        if not sightings:
+            raise LeafcamError("There are no photos to identify", "Give at least one")
+        return decide(self.model, gather(self.model, self._worth_weighing(sightings)))
+
+    def _worth_weighing(self, sightings: Sequence[Sighting]) -> list[Reading]:
+        """Without unfit frames and repeats. If none is left, the first tells why."""
+        readings = {each: each.read() for each in sightings}
+        fit = [each for each, it in readings.items() if it.leaf_found and not flaw(it.quality, self.model.thresholds)]
+        if len(fit) > 1:
+            marks = (
+                np.array([readings[each].point for each in fit]),
+                np.array([fingerprint(each.image) for each in fit]),
+            )
+            repeats = np.count_nonzero(np.tril(are_copies(*marks, *marks), -1), axis=1)
+            fit = [each for each, repeat in zip(fit, repeats, strict=True) if not repeat]
+        return [readings[each] for each in fit or sightings[:1]]

@@ -1,0 +1,46 @@
+"""Gather the evidence of one photo, or of several photos of one plant."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from leafcam.base.arrays import Floats
+from leafcam.inference.decision import Evidence
+from leafcam.inference.reading import Reading
+from leafcam.model import Model
+
+# Photos of one plant tend to fail alike. With this correlation, any number of them count as 1.5 at most.
+ERROR_CORRELATION = 2 / 3
+
+
+def gather(model: Model, readings: Sequence[Reading]) -> Evidence:
+    # A stray photo of the ground must not outvote, or ride along with, the photos of leaves.
+    used = [each for each in readings if each.familiarity >= model.thresholds.familiarity] or readings
+    opinions = [each.plants(model.plant_stage.calibration) for each in used]
+    plants = pooled(opinions)
+    plant = int(plants.argmax())
+    name, kinds = model.plant_stage.classes[plant], None
+    if stage := model.kind_stages.get(name):
+        kinds = pooled(
+            [stage.calibration.probabilities(each.votes_of(name), each.familiarity_to(plant)) for each in used]
+        )
+    # Familiarity is averaged over every photo, or a stranger would get in by trying often enough.
+    familiarity = sum(each.familiarity_to(plant) for each in readings) / len(readings)
+    return Evidence(used[0].quality, familiarity, plants, kinds, _agree(opinions, plant, model), used[0].leaf_found)
+
+
+def pooled(probabilities: Sequence[Floats]) -> Floats:
+    count = len(probabilities)
+    if count == 1:
+        return probabilities[0]
+    worth = count / (1 + (count - 1) * ERROR_CORRELATION)
+    scores = worth * np.log(np.maximum(probabilities, 1e-12)).mean(axis=0)
+    odds = np.exp(scores - scores.max())
+    return np.asarray(odds / odds.sum())
+
+
+def _agree(opinions: Sequence[Floats], plant: int, model: Model) -> bool:
+    """Whether most of the photos that name a plant on their own name this one."""
+    named = Counter(int(each.argmax()) for each in opinions if each.max() >= model.thresholds.plant_confidence)
+    return not named or 2 * named[plant] > named.total()

@@ -1,0 +1,1 @@
+"""Records, and every way into and out of them."""

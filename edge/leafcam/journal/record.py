@@ -1,0 +1,47 @@
+"""One plant, seen once."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from leafcam.base.labels import Label
+from leafcam.base.moment import Moment
+from leafcam.base.place import Place
+from leafcam.inference.answer import Answer
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str  # a random UUID, so journals of several devices can be merged
+    moment: Moment
+    place: Place | None
+    answer: Answer
+    photos: tuple[str, ...]  # paths below the journal's folder
+    verdict: Label | None = None  # the name that a person confirmed or corrected it to
+    note: str = ""
+    deleted: bool = False
+    number: int = 0  # its position in this journal
+
+    @property
+    def label(self) -> Label:
+        return self.verdict or self.answer.label
+
+    @property
+    def review(self) -> str:
+        if self.verdict is None:
+            return "unreviewed"
+        return "confirmed" if self.verdict in (self.answer.best, self.answer.label) else "corrected"
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            **self.answer.as_dict(),
+            "time": self.moment.time,
+            "time_source": self.moment.source,
+            "place": self.place and asdict(self.place),
+            "photos": self.photos,
+            "review": self.review,
+            "verdict": self.verdict,
+            "note": self.note,
+            "deleted": self.deleted,
+            "number": self.number,
+        }

@@ -1,0 +1,60 @@
+"""What training learned. The float model and the bundle differ only in their extractors and voters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from leafcam.base.labels import Label
+from leafcam.model.gallery import Gallery
+from leafcam.model.stage import Stage
+from leafcam.model.training import Training
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The least of each measure at which an answer is given."""
+
+    brightness: float
+    contrast: float
+    sharpness: float
+    familiarity: float
+    plant_confidence: float
+    kind_confidence: float
+
+
+@dataclass(frozen=True)
+class Model:
+    id: str
+    plant_stage: Stage
+    kind_stages: Mapping[str, Stage]  # by plant, for those trained with two or more kinds
+    sole_kinds: Mapping[str, str]  # by plant, for those trained with one
+    gallery: Gallery
+    thresholds: Thresholds
+    training: Training
+    taxa: Mapping[Label, str] = field(default_factory=dict)  # scientific names, where the user gave them
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [self.plant_stage, *self.kind_stages.values()]
+
+    def stage_for(self, plant: str | None) -> Stage:
+        """The plant's second stage; for None, stage 1."""
+        return self.plant_stage if plant is None else self.kind_stages[plant]
+
+    def with_stages(self, stages: Sequence[Stage]) -> Self:
+        """The same model with other stages, in the order of `stages`."""
+        return replace(self, plant_stage=stages[0], kind_stages=dict(zip(self.kind_stages, stages[1:], strict=True)))
+
+    @property
+    def extractor_names(self) -> list[str]:
+        names = (name for stage in self.stages for name in (*stage.extractors, *stage.voter.CONSULTS))
+        return list(dict.fromkeys(names))
+
+    @property
+    def labels(self) -> list[Label]:
+        return [label for plant in self.plant_stage.classes for label in self.labels_of(plant)]
+
+    def labels_of(self, plant: str) -> list[Label]:
+        if plant in self.kind_stages:
+            return [(plant, kind) for kind in self.kind_stages[plant].classes]
+        return [(plant, self.sole_kinds[plant]) if plant in self.sole_kinds else (plant,)]

@@ -1,0 +1,66 @@
+"""How a model was trained, and how well it did. This is for people and reports; no answer depends on it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self, TypedDict
+
+from leafcam.base.labels import Label
+
+
+class Share(TypedDict):
+    count: int
+    of: int
+    value: float | None
+    interval: tuple[float, float] | None  # Wilson's, at 95%
+
+
+class Scores(TypedDict):
+    plant: Share
+    full_label: Share
+    plant_named: Share
+    plant_named_right: Share
+    kind_named: Share
+    kind_named_right: Share
+    calibration_error: float | None
+    reliability: list[dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Count:
+    label: Label
+    photos: int
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A training photo that stages fitted without it took for something else."""
+
+    photo: str
+    label: Label
+    best: Label
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Training:
+    recipe: str = ""
+    seed: int = 0
+    photos: int = 0
+    groups: int = 0
+    counts: tuple[Count, ...] = ()
+    settings: tuple[Mapping[str, float | None], ...] = ()  # that each stage's search chose
+    held_out: Scores | None = None
+    strangers_refused: float | None = None
+    suspects: tuple[Suspect, ...] = ()
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        lists = {
+            "counts": tuple(Count(tuple(each["label"]), each["photos"]) for each in stored["counts"]),
+            "settings": tuple(stored["settings"]),
+            "suspects": tuple(
+                Suspect(each["photo"], tuple(each["label"]), tuple(each["best"]), each["confidence"])
+                for each in stored["suspects"]
+            ),
+        }
+        return cls(**{**stored, **lists})

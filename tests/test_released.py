@@ -1,0 +1,104 @@
+"""What users stored with a release opens, whole, for ever. `released/freeze.py` adds a later release's files."""
+
+import contextlib
+import csv
+import io
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from helpers import RELEASED, leafcam
+from leafcam import Identifier
+from leafcam.field.station import Station
+from leafcam.field.web.app import create_app
+from leafcam.hardware.cameras.supervised import SupervisedCamera
+from leafcam_train.networks.backbones import BACKBONES
+from leafcam_train.pipeline.model_folder import load_model, save_model
+from released.tiny import TINY
+
+KINDS = ("forest", "shape")
+
+
+def lines_of(name):
+    return [json.loads(line) for line in (RELEASED / name).read_text().splitlines()]
+
+
+def assert_holds(new, old, tolerance=0):
+    """Later releases may add keys, but every old one keeps its value."""
+    if isinstance(old, dict):
+        for key, value in old.items():
+            assert_holds(new[key], value, tolerance)
+    elif isinstance(old, list):
+        for pair in zip(new, old, strict=True):
+            assert_holds(*pair, tolerance)
+    else:
+        assert new == (pytest.approx(old, abs=tolerance) if isinstance(old, float) else old)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_bundle_gives_the_answers_that_it_gave(kind, monkeypatch):
+    monkeypatch.chdir(RELEASED)
+    Identifier(f"{kind}.leafcam").self_test()
+    answers = leafcam("identify", "photos", "--model", f"{kind}.leafcam", "--json").lines
+    assert_holds(answers, lines_of(f"{kind}-answers.jsonl"), 1e-4)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_model_folder_opens_whole_and_converts_to_a_bundle_with_those_answers(kind, tmp_path, monkeypatch):
+    monkeypatch.setitem(BACKBONES, "tiny", TINY)
+    monkeypatch.chdir(RELEASED)
+    save_model(load_model(Path(f"{kind}-model")), tmp_path / "again")
+    old, again = (json.loads((each / "model.json").read_text()) for each in (Path(f"{kind}-model"), tmp_path / "again"))
+    assert_holds(again, {**old, "version": again["version"]})
+    for file in Path(f"{kind}-model").glob("*.npz"):
+        arrays = np.load(tmp_path / "again" / file.name)
+        assert all(np.array_equal(arrays[name], array) for name, array in np.load(file).items())
+
+    leafcam("convert", f"{kind}-model", "-o", tmp_path / "new.leafcam")
+    answers = leafcam("identify", "photos", "--model", tmp_path / "new.leafcam", "--json").lines
+    assert_holds(answers, lines_of(f"{kind}-answers.jsonl"), 0.02)
+
+
+@pytest.fixture
+def journal(tmp_path):
+    return shutil.copytree(RELEASED / "journal", tmp_path / "journal")
+
+
+def test_a_journal_opens_with_its_records_photos_and_uploaded_model(journal):
+    old = json.loads((RELEASED / "records.json").read_text())
+    with contextlib.closing(Station(RELEASED / "shape.leafcam", journal, SupervisedCamera("files:none"))) as station:
+        client = create_app(station, "127.0.0.1", None, str).test_client()
+        views = (client.get(f"/api/records?view={view}").json["records"] for view in ("all", "deleted"))
+        assert_holds([record for view in views for record in view], old)
+        for record in old:
+            assert Image.open(io.BytesIO(client.get(f"/api/records/{record['id']}/thumbnail").data)).width == 160
+            for index, photo in enumerate(record["photos"]):
+                served = client.get(f"/api/records/{record['id']}/photos/{index}/original").data
+                assert served == (RELEASED / "journal" / photo).read_bytes()
+        assert client.get("/api/status").json["model"]["id"] == lines_of("forest-answers.jsonl")[0]["model"]
+
+
+def table(content, **dialect):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline=""), **dialect))
+
+
+READERS = {
+    "csv": lambda path: table(path.read_bytes()),
+    "geojson": lambda path: json.loads(path.read_bytes()),
+    "dwca": lambda path: table(
+        zipfile.Path(path, "occurrence.txt").read_bytes(), delimiter="\t", quoting=csv.QUOTE_NONE
+    ),
+    "inaturalist": lambda path: table(path.read_bytes()),
+    "photos": lambda path: {str(each.relative_to(path)): each.read_bytes() for each in path.rglob("*.*")},
+}
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_journal_gives_the_exports_that_it_gave(name, journal, tmp_path):
+    leafcam("export", journal, "--format", name, "-o", tmp_path / name)
+    assert_holds(READERS[name](tmp_path / name), READERS[name](RELEASED / "exports" / name))

@@ -1,0 +1,1 @@
+"""What every layer shares: scores, progress bars and the cache."""

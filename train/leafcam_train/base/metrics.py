@@ -1,0 +1,89 @@
+"""Scores for a list of answers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.stats import binomtest
+
+from leafcam.base.labels import Label, labels_agree
+from leafcam.inference.answer import Answer
+from leafcam.model.training import Scores, Share
+
+BINS = 5
+
+
+def share(flags: Sequence[bool]) -> Share:
+    count, total = int(sum(flags)), len(flags)
+    if not total:
+        return Share(count=0, of=0, value=None, interval=None)
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return Share(count=count, of=total, value=count / total, interval=(float(low), float(high)))
+
+
+def share_text(each: Share) -> str:
+    if each["interval"] is None:
+        return "no photos"
+    low, high = each["interval"]
+    return f"{each['value']:.1%} ({100 * low:.0f}-{100 * high:.0f}%, {each['count']} of {each['of']})"
+
+
+def score_text(score: float | None) -> str:
+    return "-" if score is None else f"{score:.2f}"
+
+
+def is_checkable(answer: Answer, truth: Label) -> bool:
+    """A photo filed under its plant alone cannot show whether a choice among that plant's kinds is right."""
+    return not (truth == answer.best[:1] and len(answer.best) > 1)
+
+
+def headline(answers: Sequence[Answer], truths: Sequence[Label]) -> Scores:
+    pairs = list(zip(answers, truths, strict=True))
+    checkable = [(answer, truth) for answer, truth in pairs if is_checkable(answer, truth)]
+    right = [labels_agree(answer.best, truth) for answer, truth in checkable]
+    bins = reliability([answer.confidence for answer, _ in checkable], right)
+    gaps = [each["photos"] * abs(each["accuracy"] - each["confidence"]) for each in bins]
+    return {
+        "plant": share([answer.best[0] == truth[0] for answer, truth in pairs]),
+        "full_label": share(right),
+        "plant_named": share([bool(answer.label) for answer in answers]),
+        "plant_named_right": share([answer.label[0] == truth[0] for answer, truth in pairs if answer.label]),
+        "kind_named": share([len(answer.label) > 1 for answer in answers]),
+        "kind_named_right": share([answer.label == truth for answer, truth in checkable if len(answer.label) > 1]),
+        "calibration_error": sum(gaps) / len(right) if right else None,
+        "reliability": bins,
+    }
+
+
+def headline_rows(scores: Mapping[str, Any]) -> list[tuple[str, str]]:
+    titles = {
+        "plant": "Best guess has the right plant",
+        "full_label": "Best guess has the right full label",
+        "plant_named": "A plant is named",
+        "plant_named_right": "A named plant is right",
+        "kind_named": "A kind is named",
+        "kind_named_right": "A named kind is right",
+    }
+    rows = [(title, share_text(scores[key])) for key, title in titles.items() if scores[key]["of"]]
+    if scores["calibration_error"] is not None:
+        rows.append(("Calibration error", f"{100 * scores['calibration_error']:.1f} points"))
+    return rows
+
+
+def reliability(confidences: Sequence[float], right: Sequence[bool]) -> list[dict[str, float]]:
+    """Stated confidence against accuracy, in bins of equal width."""
+    stated, correct = np.array(confidences), np.array(right, float)
+    index = np.minimum((stated * BINS).astype(int), BINS - 1)
+    masks = [index == each for each in np.unique(index)]
+    return [
+        {"photos": int(mask.sum()), "confidence": float(stated[mask].mean()), "accuracy": float(correct[mask].mean())}
+        for mask in masks
+    ]
+
+
+def coverage_curve(confidences: Sequence[float], right: Sequence[bool]) -> list[dict[str, float]]:
+    """Accuracy among the most confident answers, for each twentieth of the photos."""
+    order = np.argsort(confidences, kind="stable")[::-1]
+    hits = np.cumsum(np.array(right, int)[order])
+    counts = np.unique(np.ceil(np.linspace(0.05, 1, 20) * len(order)).astype(int))
+    return [{"coverage": n / len(order), "accuracy": int(hits[n - 1]) / n} for n in counts.tolist() if n]

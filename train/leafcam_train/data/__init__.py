@@ -1,0 +1,1 @@
+"""Labelled photos, and the groups that they fall into."""

@@ -1,0 +1,143 @@
+"""Labelled photos, read from folders named after their plants and kinds."""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from leafcam.base.errors import LeafcamError, PhotoError
+from leafcam.base.labels import Label, label_text, labels_agree, plain_spelling
+from leafcam.base.terminal import warn
+from leafcam.imaging.folders import GROUPS_FILE, SPLIT_NAMES, files_under
+from leafcam_train.base.progress import progress
+from leafcam_train.data.inspection import Inspection, inspect_photo
+from leafcam_train.data.specimens import read_specimens
+
+LAYOUT = "PHOTOS/<plant>/photo.jpg or PHOTOS/<plant>/<kind>/photo.jpg"
+
+
+@dataclass(frozen=True)
+class LabelledPhoto:
+    path: Path
+    name: str  # the path below its root
+    label: Label
+    digest: str
+    inspection: Inspection
+    specimens: set[str]
+    weight: float = 1.0  # Under 1, the photo is unlike those to come: it teaches less, and is never scored.
+
+
+@dataclass
+class Dataset:
+    photos: list[LabelledPhoto] = field(default_factory=list)
+    skipped: list[tuple[Path, str]] = field(default_factory=list)
+    copies: int = 0
+    conflicts: list[tuple[Path, Path]] = field(default_factory=list)  # one file under two labels
+
+
+def read_dataset(roots: Sequence[Path], named_by_file: bool = False) -> Dataset:
+    """Every distinct, readable photo, by label and then in the order that their names suggest they were taken.
+
+    With `named_by_file`, a photo that is in no plant's folder takes its label from its own name.
+    """
+    dataset = Dataset()
+    by_digest: dict[str, LabelledPhoto] = {}
+    for path, name, label, specimen in progress(list(_labelled_files(roots, dataset, named_by_file)), "Reading photos"):
+        try:
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            inspection = inspect_photo(path, digest)
+        except PhotoError as error:
+            dataset.skipped.append((path, str(error)))
+            continue
+        except OSError as error:
+            if error.filename != str(path):
+                raise
+            dataset.skipped.append((path, f"{error.strerror}. Check the file and its permissions."))
+            continue
+        specimens = {specimen} if specimen else set()
+        first = by_digest.get(digest)
+        if first is None:
+            by_digest[digest] = LabelledPhoto(path, name, label, digest, inspection, specimens)
+        elif not labels_agree(first.label, label):
+            dataset.conflicts.append((first.path, path))
+        else:
+            dataset.copies += 1
+            first.specimens.update(specimens)
+            if len(label) > len(first.label):
+                by_digest[digest] = LabelledPhoto(path, name, label, digest, inspection, first.specimens)
+    dataset.photos = sorted(by_digest.values(), key=lambda photo: (photo.label, _shot_order(photo.name), photo.digest))
+    return dataset
+
+
+def usable_photos(dataset: Dataset) -> list[LabelledPhoto]:
+    """Say what was skipped, and refuse a set that contradicts itself."""
+    for path, reason in dataset.skipped:
+        warn(f"Skipped {path}: {reason}")
+    if dataset.conflicts:
+        for first, second in dataset.conflicts[1:]:
+            warn(f"The same photo is under two labels: {first} and {second}")
+        first, second = dataset.conflicts[0]
+        raise LeafcamError(f"The same photo is under two labels: {first} and {second}", "Delete the copy that is wrong")
+    if not dataset.photos:
+        raise LeafcamError("There are no labelled photos", f"Lay them out as {LAYOUT}")
+    return dataset.photos
+
+
+def _shot_order(name: str) -> str:
+    return re.sub("[0-9]+", lambda number: number[0].zfill(20), plain_spelling(name))
+
+
+def _labelled_files(
+    roots: Sequence[Path], dataset: Dataset, named_by_file: bool
+) -> Iterator[tuple[Path, str, Label, str | None]]:
+    spellings: dict[Label, Label] = {}
+    for root in roots:
+        if not root.is_dir():
+            raise LeafcamError(f"{root} is not a folder", f"Give a folder laid out as {LAYOUT}")
+        names = [Path(path).relative_to(root) for path in files_under(str(root))]
+        tables = [path for path in root.iterdir() if path.name.lower() == GROUPS_FILE]
+        specimens = read_specimens(tables[0], names) if tables else {}
+        for name in names:
+            if len(name.parts) == 1 and not named_by_file:
+                dataset.skipped.append((root / name, "It is in no plant's folder. Move it into one."))
+                continue
+            label = _first_spelling(_label_of(root, name), spellings)
+            yield root / name, name.as_posix(), label, specimens.get(name)
+
+
+def _label_of(root: Path, name: Path) -> Label:
+    plant, *kinds = name.parts[:-1] or (name.stem,)
+    if plant.lower() in SPLIT_NAMES:
+        raise LeafcamError(
+            f"{root / plant} is a split of a data set, not a plant", f"Give that folder instead of {root}"
+        )
+    label = (*filter(None, plant.split("___", 1)), *kinds)  # PlantVillage writes Plant___kind.
+    if not 1 <= len(label) <= 2:
+        raise LeafcamError(f"Cannot tell the plant and kind of {root / name}", f"Lay photos out as {LAYOUT}")
+    return label
+
+
+def _first_spelling(label: Label, spellings: dict[Label, Label]) -> Label:
+    """macOS and Windows encode accents differently; such names are one name."""
+    spelt: Label = ()
+    for name in label:
+        known = spellings.setdefault((*spelt, plain_spelling(name)), (*spelt, name))
+        if unicodedata.normalize("NFC", known[-1]) != unicodedata.normalize("NFC", name):
+            raise LeafcamError(
+                f"The folders '{label_text(known)}' and '{label_text((*spelt, name))}' "
+                "differ only in capitals or spaces",
+                "Spell them the same if they are one thing, or clearly apart if they are two",
+            )
+        spelt = known
+    return spelt
+
+
+def kinds_of(photos: Sequence[LabelledPhoto]) -> dict[str, list[str]]:
+    kinds = defaultdict(list)
+    for plant, kind in sorted({photo.label for photo in photos if len(photo.label) > 1}):
+        kinds[plant].append(kind)
+    return dict(kinds)

@@ -1,0 +1,52 @@
+"""Refuse a set that is too small to learn from and to test on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from leafcam.base.arrays import Integers
+from leafcam.base.errors import LeafcamError
+from leafcam.base.labels import Label, label_text, labels_agree
+from leafcam.base.terminal import warn
+from leafcam_train.data.dataset import LAYOUT, LabelledPhoto, kinds_of
+
+MIN_PHOTOS = 5
+MIN_GROUPS = 2
+
+
+def require_enough_photos(photos: Sequence[LabelledPhoto]) -> None:
+    counts = Counter(label for photo in photos for label in _classes_of(photo))
+    kinds = kinds_of(photos)
+    short = [
+        f"{label_text(label)} has {count}"
+        for label, count in sorted(counts.items())
+        if count < MIN_PHOTOS and (len(label) > 1 or label[0] not in kinds)
+    ]
+    if short:
+        raise LeafcamError(
+            f"Too few photos: {', '.join(short)}",
+            f"Give each label at least {MIN_PHOTOS} different photos, or move its folder away",
+        )
+    if len({photo.label[0] for photo in photos}) < 2 and all(len(each) < 2 for each in kinds.values()):
+        raise LeafcamError(
+            f"There is only one label, {label_text(photos[-1].label)}", f"Lay out two or more as {LAYOUT}"
+        )
+
+
+def require_enough_specimens(photos: Sequence[LabelledPhoto], groups: Integers) -> None:
+    groups_of: dict[Label, set[int]] = defaultdict(set)
+    first_of: dict[int, LabelledPhoto] = {}
+    for photo, group in zip(photos, groups.tolist(), strict=True):
+        for label in _classes_of(photo):
+            groups_of[label].add(group)
+        first = first_of.setdefault(group, photo)
+        if not labels_agree(first.label, photo.label) and not (first.specimens and photo.specimens):
+            warn(f"These look like one photo under two labels: {first.path} and {photo.path}")
+    if alike := [label_text(label) for label, each in sorted(groups_of.items()) if len(each) < MIN_GROUPS]:
+        raise LeafcamError(
+            f"Too few specimens: the photos of {', '.join(alike)} are all of one specimen, or copies of one photo",
+            "Add photos of other specimens, so that the model can be tested on one that it has not seen",
+        )
+
+
+def _classes_of(photo: LabelledPhoto) -> set[Label]:
+    return {photo.label[:1], photo.label}

@@ -1,0 +1,101 @@
+"""Read a table as spreadsheets save it."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from leafcam.base.errors import LeafcamError
+from leafcam.base.labels import plain_spelling
+
+SAVE_AS = "Save it as 'CSV UTF-8'"
+DELIMITERS = ",;\t|"
+MAX_MB = 50
+
+Row = tuple[int, list[str]]  # a line number and its cells
+
+
+def read_table(table: Path, columns: Sequence[str], example: str) -> Iterator[Row]:
+    """The wanted cells of each row below the header that has any."""
+    for delimiter in DELIMITERS:
+        rows = _rows(table, delimiter)
+        header = next((cells for _, row in rows if set(columns) <= set(cells := _headings(row))), None)
+        if header:
+            break
+    else:
+        raise LeafcamError(f"{table} has no header naming the columns {', '.join(columns)}", example)
+    for line, row in rows:
+        row = _fitted(table, (line, row), len(header), delimiter)
+        wanted = _checked(table, line, [row[header.index(column)] for column in columns])
+        if any(wanted) and _headings(row) != header:
+            yield line, wanted
+
+
+def read_grid(table: Path) -> tuple[list[list[str]], str]:
+    """A table of any headings, without its titles, notes and empty rows and columns; and its delimiter."""
+
+    def filled(row: Row) -> int:
+        return sum(bool(cell.strip()) for cell in row[1])
+
+    def rows_and_width(delimiter: str) -> tuple[int, int]:
+        counts = [count for count in map(filled, _rows(table, delimiter)) if count > 1]
+        return len(counts), sum(counts)
+
+    # A comma is also found in names and decimals, so any other delimiter that splits most rows goes first.
+    scores = {delimiter: rows_and_width(delimiter) for delimiter in DELIMITERS}
+    delimiter = max(DELIMITERS, key=lambda each: (scores[each][0] * (1 if each == "," else 2), scores[each][1]))
+    rows = [row for row in _rows(table, delimiter) if filled(row)]
+    # Titles and notes are rows of one cell, above and below.
+    inside = [at for at, row in enumerate(rows) if filled(row) > 1]
+    if len(inside) < 2:
+        raise LeafcamError(f"{table} holds no table", "Give a row of headings and rows of values, parted by commas")
+    rows = rows[inside[0] : inside[-1] + 1]
+    width = len(rows[0][1])
+    grid = [_checked(table, row[0], _fitted(table, row, width, delimiter)) for row in rows]
+    headed = max(at for at, cell in enumerate(grid[0], 1) if cell)
+    for line, cells in rows:
+        if len(cells) < headed:
+            raise LeafcamError(f"{table}, line {line}: fewer cells than the header has", "Fill each, with ? if unknown")
+    columns = [
+        column
+        for column in zip(*(row for at, row in enumerate(grid) if not at or row != grid[0]), strict=True)
+        if any(column)
+    ]
+    return [list(row) for row in zip(*columns, strict=True)], delimiter
+
+
+def _rows(table: Path, delimiter: str) -> Iterator[Row]:
+    if table.stat().st_size > MAX_MB * 10**6:
+        raise LeafcamError(f"{table} is over {MAX_MB} MB", "Check that it is the right file")
+    try:
+        text = io.StringIO(table.read_text(encoding="utf-8-sig"))
+        reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
+        for row in reader:
+            yield reader.line_num, row
+    except UnicodeDecodeError:
+        raise LeafcamError(f"{table} is not UTF-8 text", SAVE_AS) from None
+    except csv.Error as error:
+        raise LeafcamError(f"{table} is not a CSV table ({error})", SAVE_AS) from None
+
+
+def _fitted(table: Path, row: Row, width: int, delimiter: str) -> list[str]:
+    line, cells = row
+    if any(cell.strip() for cell in cells[width:]):
+        raise LeafcamError(
+            f"{table}, line {line}: more cells than the header has", f"Put quotes around names that hold '{delimiter}'"
+        )
+    return [*cells, *[""] * width][:width]
+
+
+def _checked(table: Path, line: int, cells: Sequence[str]) -> list[str]:
+    stripped = [cell.strip() for cell in cells]
+    if any("\n" in cell for cell in stripped):
+        raise LeafcamError(f"{table}, line {line}: a cell spans lines", "Look for an unclosed quote")
+    if any(unicodedata.category(c) == "Cc" for c in "".join(stripped).replace("\t", "")):
+        raise LeafcamError(f"{table}, line {line}: a cell holds a control character", "Type it again")
+    return stripped
+
+
+def _headings(row: Sequence[str]) -> list[str]:
+    return [plain_spelling(cell).replace(" ", "_") for cell in row]

@@ -1,0 +1,111 @@
+"""Every figure of an evaluation, as data. The terminal, the JSON and the page all show these."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from leafcam.base.labels import Label, labels_agree
+from leafcam.model import Model
+from leafcam_train.base.metrics import coverage_curve, headline, is_checkable, share
+from leafcam_train.data.dataset import Dataset
+from leafcam_train.evaluation.agreement import classification
+from leafcam_train.evaluation.outcomes import Evaluation, Outcome
+
+MISTAKES = 24
+ENOUGH_PHOTOS = 30
+ENOUGH_RECALL = 0.7
+ENOUGH_TO_JUDGE = 5
+
+
+def figures_of(evaluation: Evaluation, dataset: Dataset) -> dict[str, Any]:
+    model, scored = evaluation.model, evaluation.scored
+    checkable = [each for each in scored if is_checkable(each.answer, each.truth)]
+    right = [labels_agree(each.answer.best, each.truth) for each in checkable]
+    mistakes = [each for each, correct in zip(checkable, right, strict=True) if not correct]
+    return {
+        "model": model.id,
+        "recipe": model.training.recipe,
+        "photos": {
+            "scored": len(scored),
+            "seen_in_training": len(evaluation.seen),
+            "unknown_label": len(evaluation.strangers),
+            "copies": dataset.copies,
+            "skipped": len(dataset.skipped),
+        },
+        **headline([each.answer for each in scored], [each.truth for each in scored]),
+        "coverage": coverage_curve([each.answer.confidence for each in checkable], right),
+        "plant_coverage": coverage_curve(
+            [each.answer.plant_confidence for each in scored], [each.answer.best[0] == each.truth[0] for each in scored]
+        ),
+        "stages": _stages(model, scored, checkable),
+        "refusals": dict(Counter(each.answer.rule for each in scored if not each.answer.label)),
+        "unknown_labels": _unknown_labels(model, evaluation.strangers),
+        "seen_in_training": [str(each.photo.path) for each in evaluation.seen],
+        "skipped": [{"photo": str(path), "reason": reason} for path, reason in dataset.skipped],
+        "mistakes": [
+            {
+                "photo": str(each.photo.path),
+                "label": each.truth,
+                "best": each.answer.best,
+                "confidence": each.answer.confidence,
+                "status": each.answer.status,
+            }
+            for each in heapq.nlargest(MISTAKES, mistakes, key=lambda each: each.answer.confidence)
+        ],
+        "suspects": [asdict(each) for each in model.training.suspects],
+        "needs_photos": _needs_photos(model, checkable),
+    }
+
+
+def _stages(model: Model, scored: Sequence[Outcome], checkable: Sequence[Outcome]) -> list[dict[str, Any]]:
+    pairs: dict[tuple[str, str | None], list[tuple[Label, Label]]] = {
+        ("end to end", None): [(each.truth, each.answer.best) for each in checkable],
+        ("stage 1", None): [(each.truth[:1], each.answer.best[:1]) for each in scored],
+    }
+    for plant in model.kind_stages:
+        pairs["stage 2", plant] = [
+            (each.truth[1:], (each.kind,)) for each in scored if each.truth[0] == plant and each.truth[1:] and each.kind
+        ]
+    return [
+        {"stage": stage, "plant": plant, **classification(*zip(*found, strict=True))}
+        for (stage, plant), found in pairs.items()
+        if found
+    ]
+
+
+def _unknown_labels(model: Model, strangers: Sequence[Outcome]) -> list[dict[str, Any]]:
+    by_label = defaultdict(list)
+    for each in strangers:
+        by_label[each.truth].append(each.answer)
+    return [
+        {
+            "label": label,
+            "plant_known": label[0] in model.plant_stage.classes,
+            "photos": len(answers),
+            "refused": share([not answer.label for answer in answers]),
+            "misnamed": share([not labels_agree(answer.label, label) for answer in answers]),
+        }
+        for label, answers in sorted(by_label.items())
+    ]
+
+
+def _needs_photos(model: Model, checkable: Sequence[Outcome]) -> list[dict[str, Any]]:
+    counts = {each.label: each.photos for each in model.training.counts}
+    needs = []
+    for label in model.labels:
+        guesses = [each.answer.best for each in checkable if each.truth == label]
+        wrong = Counter(guess for guess in guesses if guess != label)
+        missed = len(guesses) >= ENOUGH_TO_JUDGE and wrong.total() > (1 - ENOUGH_RECALL) * len(guesses)
+        if missed or counts[label] < ENOUGH_PHOTOS:
+            needs.append(
+                {
+                    "label": label,
+                    "training_photos": counts[label],
+                    "recall": share([guess == label for guess in guesses]),
+                    "taken_for": wrong.most_common(1)[0][0] if wrong else None,
+                    "why": "often missed" if missed else f"under {ENOUGH_PHOTOS} training photos",
+                }
+            )
+    return sorted(needs, key=lambda each: (each["why"] != "often missed", each["recall"]["value"] or 0))

@@ -1,0 +1,209 @@
+"""WUT-RF, the weight-updated tuned random forest, with the fusion in front of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import ParameterSampler
+
+from leafcam.base.arrays import Floats, Integers, Mask
+from leafcam_train.data.folds import assign_folds, held_out_masks
+from leafcam_train.learners import Watch
+from leafcam_train.learners.calibration import calibrated_loss
+from leafcam_train.learners.fusion import PcaFusion, ShrunkDiscriminant
+from leafcam_train.learners.photo_weights import LikelihoodWeights, balanced
+from leafcam_train.learners.weighted_forest import WeightedForest
+
+MAX_TREES = 120  # Both stages must vote within a millisecond.
+TRIAL_TREES = 30  # enough to rank the candidates
+
+
+@dataclass(frozen=True)
+class Settings:
+    components: int = 128
+    shrinkage: float | None = None  # of the LDA step; None leaves the step out
+    extra_trees: bool = False
+    max_features: float = 0.1
+    min_samples_leaf: int = 1
+    max_leaves: int = 300
+
+
+@dataclass(frozen=True)
+class Search:
+    first: Settings  # always tried, and used alone when there is no tuning
+    choices: Mapping[str, Sequence[Any]]
+    draws: int
+
+    def grown(self, factor: int) -> "Search":
+        """With trees of `factor` times the leaves."""
+        leaves = [factor * each for each in self.choices.get("max_leaves", [self.first.max_leaves])]
+        first = replace(self.first, max_leaves=factor * self.first.max_leaves)
+        return Search(first, {**self.choices, "max_leaves": leaves}, self.draws)
+
+    def candidates(self, seed: int) -> list[Settings]:
+        drawn = ParameterSampler(self.choices, self.draws, random_state=seed) if self.draws else []
+        return list(dict.fromkeys([self.first, *(replace(self.first, **each) for each in drawn)]))
+
+
+@dataclass(frozen=True)
+class Rows:
+    X: Floats
+    y: Integers
+    groups: Integers
+    subclasses: Integers
+    weights: Floats  # as given, before any of WUT-RF's own
+
+    def __getitem__(self, mask: Mask) -> "Rows":
+        return Rows(self.X[mask], self.y[mask], self.groups[mask], self.subclasses[mask], self.weights[mask])
+
+
+@dataclass(frozen=True)
+class Fused:
+    """Rows after fusion, and their weights: all that the candidates of one fold share."""
+
+    fusion: PcaFusion
+    likelihood: LikelihoodWeights | None
+    rows: Rows
+    weights: Floats
+
+    def fuse(self, rows: Rows) -> tuple[Floats, Floats]:
+        """The points and weights of held-out rows."""
+        points = self.fusion.transform(rows.X)
+        weights = self.likelihood.weigh(points, rows.y) if self.likelihood else np.ones(len(points))
+        return points, balanced(weights, rows.subclasses)
+
+
+class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Random search by grouped, stratified K-fold, then a last fit on every row.
+
+    No forest has more than `leaf_budget` leaves. After `fit`, `held_out_votes_` has the chosen settings'
+    out-of-fold votes for each `scored` row, and NaN elsewhere.
+    """
+
+    def __init__(
+        self,
+        search: Search | None = None,
+        leaf_budget: int = 30_000,
+        weigh_photos: bool = True,
+        weigh_trees: bool = True,
+        widths: Sequence[int] | None = None,
+        folds: int = 5,
+        random_state: int = 0,
+    ) -> None:
+        self.search = search
+        self.leaf_budget = leaf_budget
+        self.weigh_photos = weigh_photos
+        self.weigh_trees = weigh_trees
+        self.widths = widths
+        self.folds = folds
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Floats,
+        y: Integers,
+        groups: Integers | None = None,
+        subclasses: Integers | None = None,
+        scored: Mask | None = None,
+        sample_weight: Floats | None = None,
+        watch: Watch = lambda steps, _: steps,
+    ) -> Self:
+        rows = self._rows(X, y, groups, subclasses, sample_weight)
+        scored = np.ones(len(y), bool) if scored is None else scored
+        candidates = self.search.candidates(self.random_state) if self.search else [Settings()]
+        self.folds_ = assign_folds(rows.subclasses, rows.groups, self.folds, self.random_state, scored)
+        components = max(each.components for each in candidates)
+
+        folds = []
+        weights = np.zeros(len(y))
+        for held_out in watch(held_out_masks(self.folds_), "fusing"):
+            fused = self._fuse(rows[~held_out], components)
+            points, weights[held_out & scored] = fused.fuse(rows[held_out & scored])
+            folds.append((fused, held_out & scored, points))
+
+        def held_out_votes(settings: Settings, trees: int) -> Floats:
+            votes = np.where(weights[:, None] > 0, np.zeros(len(self.classes_)), np.nan)
+            for fused, held_out, points in folds:
+                rotation, forest = self._grow(fused, settings, trees)
+                votes[np.ix_(held_out, forest.classes_)] = forest.predict_proba(points @ rotation.T)
+            return votes
+
+        self.losses_ = {}
+        if len(candidates) > 1 and len(self.classes_) > 1 and folds:
+            tested = weights > 0
+            for settings in watch(candidates, "tuning"):
+                votes = held_out_votes(settings, TRIAL_TREES)
+                self.losses_[settings] = calibrated_loss(votes[tested], rows.y[tested], weights[tested])
+        self.settings_ = min(self.losses_, key=self.losses_.__getitem__, default=candidates[0])
+        self.held_out_votes_ = held_out_votes(self.settings_, MAX_TREES)
+        return self._fit_last(rows)
+
+    def fit_with(
+        self,
+        settings: Settings,
+        X: Floats,
+        y: Integers,
+        groups: Integers | None = None,
+        subclasses: Integers | None = None,
+        sample_weight: Floats | None = None,
+    ) -> Self:
+        """Fit once with settings that are already chosen."""
+        self.settings_ = settings
+        return self._fit_last(self._rows(X, y, groups, subclasses, sample_weight))
+
+    def transform(self, X: Floats) -> Floats:
+        return np.asarray((X - self.mean_) @ self.projection_.T)
+
+    def predict_proba(self, X: Floats) -> Floats:
+        return self.voter_.predict_proba(self.transform(X))
+
+    def predict(self, X: Floats) -> Integers:
+        return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
+
+    def _rows(
+        self, X: Floats, y: Integers, groups: Integers | None, subclasses: Integers | None, weights: Floats | None
+    ) -> Rows:
+        self.classes_, targets = np.unique(y, return_inverse=True)
+        groups = np.arange(len(y)) if groups is None else groups
+        subclasses = targets if subclasses is None else subclasses
+        return Rows(
+            np.asarray(X, np.float32), targets, groups, subclasses, np.ones(len(y)) if weights is None else weights
+        )
+
+    def _fit_last(self, rows: Rows) -> Self:
+        fused = self._fuse(rows, self.settings_.components)
+        rotation, self.voter_ = self._grow(fused, self.settings_, MAX_TREES)
+        self.mean_ = fused.fusion.mean_
+        self.projection_ = np.ascontiguousarray(rotation @ fused.fusion.matrix_, np.float32)
+        self.photo_weights_ = fused.weights
+        return self
+
+    def _fuse(self, rows: Rows, components: int) -> Fused:
+        fusion = PcaFusion(components, self.widths).fit(rows.X)
+        rows = replace(rows, X=fusion.transform(rows.X))
+        likelihood = None
+        if self.weigh_photos:
+            likelihood = LikelihoodWeights(random_state=self.random_state).fit(rows.X, rows.y, rows.groups)
+        weights = likelihood.weights_ if likelihood else np.ones(len(rows.y))
+        return Fused(fusion, likelihood, rows, balanced(weights, rows.subclasses) * rows.weights)
+
+    def _grow(self, fused: Fused, settings: Settings, trees: int) -> tuple[Floats, WeightedForest]:
+        rows = fused.rows
+        rotation: Floats = np.eye(rows.X.shape[1], dtype=np.float32)[: settings.components]
+        points = rows.X[:, : settings.components]
+        if settings.shrinkage is not None:
+            discriminant = ShrunkDiscriminant(settings.shrinkage).fit(points, rows.y, fused.weights, rows.subclasses)
+            rotation, points = discriminant.matrix_ @ rotation, discriminant.transform(points)
+        leaves = min(settings.max_leaves, self.leaf_budget)
+        forest = WeightedForest(
+            n_trees=min(trees, self.leaf_budget // leaves) if len(self.classes_) > 1 else 1,
+            max_leaves=leaves,
+            extra_trees=settings.extra_trees,
+            max_features=settings.max_features,
+            min_samples_leaf=settings.min_samples_leaf,
+            vote_shrinkage=0.5 if self.weigh_trees else 1.0,
+            random_state=self.random_state,
+        )
+        return rotation, forest.fit(points, rows.y, fused.weights, rows.groups)

@@ -1,0 +1,119 @@
+"""The pretrained networks."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from safetensors.numpy import load_file
+
+from leafcam_train.networks.weights import HubWeights, KerasWeights, OwnWeights, WeightsUnavailable
+
+if TYPE_CHECKING:
+    from leafcam_train.networks.running import KerasNetwork
+
+
+@dataclass(frozen=True)
+class Backbone:
+    name: str  # also the module in `architectures` that builds it
+    size: int
+    weights: HubWeights | KerasWeights | OwnWeights
+    transformer: bool = False  # XLA speeds these up, and full int8 destroys them.
+
+    def load(self, weights_folder: Path | None = None) -> "KerasNetwork":
+        path = self.weights.file(weights_folder)
+        # TensorFlow takes seconds to import, and cached features do without it.
+        from leafcam_train.networks.running import KerasNetwork
+
+        module = importlib.import_module(f"{__package__}.architectures.{self.name.replace('-', '_')}")
+        try:
+            model = module.build(path if isinstance(self.weights, KerasWeights) else load_file(path), self.size)
+        except (KeyError, ValueError) as error:
+            raise WeightsUnavailable(f"{path} does not fit {self.weights.name} ({error})", "Save it again") from error
+        return KerasNetwork(model, compiled=self.transformer)
+
+    def folder_if_useful(self, weights_folder: Path | None) -> Path | None:
+        """Where several backbones are compared, a folder need hold only those that the hub lacks."""
+        lacking = weights_folder and isinstance(self.weights, HubWeights) and not self.weights.find(weights_folder)
+        return None if lacking else weights_folder
+
+
+DINOV2 = Backbone(
+    "dinov2",
+    224,
+    HubWeights(
+        "facebook/dinov2-small",
+        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    ),
+    transformer=True,
+)
+MOBILENET = Backbone(
+    "mobilenet",
+    224,
+    HubWeights(
+        "timm/mobilenetv2_100.ra_in1k",
+        "5afa12513b048c79b9147a5d210e9bdc50035481",
+        "55ea4fb3a96010b933710ebf44fc965b070d5cd054d3f35e44f2d1320b4a714e",
+    ),
+)
+INCEPTION = Backbone(
+    "inception",
+    299,
+    HubWeights(
+        "timm/inception_v3.tv_in1k",
+        "393d84cc85c467d8fbc0dc81a65c04e87a32572c",
+        "9c452c63a67fd03a38a78c401ba12d4be0e926df63c93403de3a29f6df20fefb",
+    ),
+)
+VGG = Backbone(
+    "vgg",
+    224,
+    HubWeights(
+        "timm/vgg16.tv_in1k",
+        "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f",
+        "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8",
+    ),
+)
+RESNET = Backbone(
+    "resnet",
+    224,
+    HubWeights(
+        "timm/resnet50.a1_in1k",
+        "767268603ca0cb0bfe326fa87277f19c419566ef",
+        "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb",
+    ),
+)
+DENSENET = Backbone(
+    "densenet",
+    224,
+    HubWeights(
+        "timm/densenet201.tv_in1k",
+        "8d2e0f14ef7363343a1a15d6535db01e161ab3a9",
+        "0f5db56213cd09ba5b4c53ddcdab0ae1c9a11bbd8fc07f0da71b0c099b2fd971",
+    ),
+)
+INCEPTION_RESNET = Backbone(
+    "inception-resnet",
+    299,
+    HubWeights(
+        "timm/inception_resnet_v2.tf_in1k",
+        "836b07d7d599da247de92f148c7a07fda18afced",
+        "dbea26b13a5fc8351919fed6a94222c0577ce324b2765fd081a798f837ca9d72",
+    ),
+)
+XCEPTION = Backbone(
+    "xception",
+    299,
+    KerasWeights(
+        "keras-applications/xception",
+        "https://storage.googleapis.com/tensorflow/keras-applications/xception/"
+        "xception_weights_tf_dim_ordering_tf_kernels_notop.h5",
+        "b0042744bf5b25fce3cb969f33bebb97",
+    ),
+)
+ALEXNET = Backbone("alexnet", 224, OwnWeights("torchvision/alexnet", "features.0.weight"))
+BACKBONES = {
+    backbone.name: backbone
+    for backbone in (DINOV2, MOBILENET, INCEPTION, VGG, RESNET, DENSENET, INCEPTION_RESNET, XCEPTION, ALEXNET)
+}

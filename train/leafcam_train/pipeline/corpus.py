@@ -1,0 +1,48 @@
+"""The training photos, with what all stages share: their gallery, their groups and their roles."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from leafcam.base.arrays import Integers, Mask
+from leafcam.inference.reading import Reading, VotesOf
+from leafcam.model.gallery import Gallery
+from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.duplicates import group_photos
+from leafcam_train.data.sufficiency import require_enough_photos, require_enough_specimens
+from leafcam_train.features.learned import UNSEEN, assign_roles
+from leafcam_train.learners.galleries import GallerySource
+from leafcam_train.pipeline.recipe_kinds import Recipe
+from leafcam_train.pipeline.tasks import tasks_for
+
+
+class Corpus:
+    def __init__(self, photos: Sequence[LabelledPhoto], recipe: Recipe, seed: int, weights_folder: Path | None) -> None:
+        require_enough_photos(photos)
+        self.photos = photos
+        self.weights = np.array([photo.weight for photo in photos])
+        self.recipe = recipe
+        self.seed = seed
+        self.tasks = tasks_for(photos)
+        self.plant_sources, self.kind_sources = recipe.sources(weights_folder)
+        fingerprints = np.array([photo.inspection.fingerprint for photo in photos], np.float16)
+        self.gallery_source = GallerySource(self.plant_sources[0].of(photos), self.tasks[0].targets, fingerprints)
+        self.gallery = self.gallery_source.fit()
+        self.groups = group_photos(photos, self.gallery)
+        require_enough_specimens(photos, self.groups)
+        self.roles = (
+            assign_roles(self.tasks[0].subclasses, self.groups) if recipe.deep_cnn else np.full(len(photos), UNSEEN)
+        )
+
+    @property
+    def scorable(self) -> Mask:
+        """The photos of full weight whose labels no network has learned."""
+        return np.asarray((self.roles == UNSEEN) & (self.weights >= 1))
+
+    def select(self, indices: Integers) -> list[LabelledPhoto]:
+        return [self.photos[index] for index in indices]
+
+    def read(self, index: int, gallery: Gallery, votes_of: VotesOf) -> Reading:
+        """One photo, as a device with that gallery and those votes would read it."""
+        return Reading(gallery, self.gallery_source.features[index, 0], self.photos[index].inspection.quality, votes_of)

@@ -1,0 +1,142 @@
+"""The model folder: JSON, arrays and small copies of some training photos. See docs/formats.md."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leafcam.base.arrays import Floats
+from leafcam.base.atomic import replacing
+from leafcam.base.errors import LeafcamError, ModelError
+from leafcam.bundle.kinds import VOTERS, extractors_for
+from leafcam.bundle.model_format import MALFORMED, describe, parts_of, require_format, restore
+from leafcam.model import Model
+from leafcam.model.extractor import Extractor
+from leafcam.model.voter import Parts
+from leafcam_train.learners.weighted_forest import WeightedForest
+from leafcam_train.networks.backbones import BACKBONES
+from leafcam_train.pipeline.samples import Sample
+
+FORMAT = "leafcam-model"
+VERSION = 1
+HEADER = "model.json"
+ARRAY_FILES = ("model", "twin", "networks", "photos")
+SAMPLE_SETS = ("check_photos", "range_photos", "suspect_photos")
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    twin: Model  # the same settings, fitted without the check photos
+    learned_weights: Mapping[str, Sequence[Floats]]
+    revisions: Mapping[str, str]  # of each backbone's weights
+    weights_folder: Path | None
+    check_photos: Sequence[Sample]
+    range_photos: Sequence[Sample]
+    suspect_photos: Sequence[Sample]
+
+    def load_extractors(self, weights_folder: Path | None = None) -> dict[str, Extractor]:
+        if weights_folder is None and self.weights_folder and self.weights_folder.exists():
+            weights_folder = self.weights_folder
+        return extractors_for(self.model, lambda name: self._load(name, weights_folder))
+
+    def _load(self, name: str, weights_folder: Path | None) -> Extractor:
+        from leafcam_train.networks.architectures import deep_cnn
+        from leafcam_train.networks.running import KerasNetwork
+
+        if name in self.learned_weights:
+            return KerasNetwork(deep_cnn.build(self.learned_weights[name]))
+        if name not in BACKBONES or BACKBONES[name].weights.revision(weights_folder) != self.revisions[name]:
+            raise ModelError(
+                f"The model was trained on {name} at revision {self.revisions[name]}",
+                "Pass those weights with --weights, or upgrade leafcam",
+            )
+        return BACKBONES[name].load(weights_folder)
+
+
+def require_replaceable(folder: Path) -> None:
+    """Only an earlier model may be overwritten; anything else in the folder would be lost."""
+    if not folder.exists():
+        return
+    ours = {HEADER, *(f"{name}.npz" for name in ARRAY_FILES)}
+    if folder.is_dir():
+        present = {path.name for path in folder.iterdir()} - {".DS_Store", "Thumbs.db"}
+        if present in (ours, set()):
+            return
+    raise LeafcamError(
+        f"{folder} exists and holds something other than a model", "Choose another name for -o, or move those files"
+    )
+
+
+def save_model(trained: Trained, folder: Path) -> None:
+    samples: dict[str, Sequence[Sample]] = {name: getattr(trained, name) for name in SAMPLE_SETS}
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        **describe(trained.model),
+        "backbones": {
+            name: {"weights": BACKBONES[name].weights.name, "revision": revision, "size": BACKBONES[name].size}
+            for name, revision in trained.revisions.items()
+        },
+        "learned_networks": {name: len(weights) for name, weights in trained.learned_weights.items()},
+        "weights_folder": trained.weights_folder and str(trained.weights_folder),
+        **{name: [{"photo": each.name, "label": each.label} for each in chosen] for name, chosen in samples.items()},
+    }
+    files: dict[str, Any] = {
+        "model": parts_of(trained.model),
+        "twin": parts_of(trained.twin),
+        "networks": {
+            f"{name}/{at}": each for name, weights in trained.learned_weights.items() for at, each in enumerate(weights)
+        },
+        "photos": {
+            f"{name}/{at}": np.frombuffer(each.jpeg, np.uint8)
+            for name, chosen in samples.items()
+            for at, each in enumerate(chosen)
+        },
+    }
+    require_replaceable(folder)
+    with replacing(folder) as scratch:
+        scratch.mkdir()
+        (scratch / HEADER).write_text(json.dumps(header, indent=1))
+        for name, arrays in files.items():
+            np.savez_compressed(scratch / f"{name}.npz", **arrays)
+
+
+def load_model(folder: Path) -> Trained:
+    if not (folder / HEADER).is_file():
+        raise ModelError(f"{folder} is not a model folder", f"Make one with: leafcam train PHOTOS -o {folder}")
+    try:
+        header = json.loads((folder / HEADER).read_bytes())
+        require_format(header, FORMAT, VERSION, folder)
+        model, twin, networks, photos = (
+            dict(np.load(folder / f"{name}.npz", allow_pickle=False)) for name in ARRAY_FILES
+        )
+        samples = (
+            [
+                Sample(each["photo"], tuple(each["label"]), photos[f"{name}/{at}"].tobytes())
+                for at, each in enumerate(header[name])
+            ]
+            for name in SAMPLE_SETS
+        )
+        return Trained(
+            restore_model(header, model),
+            restore_model(header, twin),
+            {
+                name: [networks[f"{name}/{at}"] for at in range(count)]
+                for name, count in header["learned_networks"].items()
+            },
+            {name: entry["revision"] for name, entry in header["backbones"].items()},
+            header["weights_folder"] and Path(header["weights_folder"]),
+            *samples,
+        )
+    except (OSError, zipfile.BadZipFile, zlib.error, *MALFORMED) as error:
+        raise ModelError(f"The model folder {folder} is damaged ({error})", "Copy it again, or train again") from None
+
+
+def restore_model(header: Mapping[str, Any], arrays: Parts) -> Model:
+    return restore(header, arrays, (WeightedForest, *VOTERS))

@@ -1,0 +1,84 @@
+"""What a recipe chooses: where features come from, and what learns to vote on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from leafcam.shape.descriptors import DESCRIPTORS
+from leafcam_train.data.dataset import Dataset
+from leafcam_train.features import FeatureSource
+from leafcam_train.features.pretrained import BackboneFeatures
+from leafcam_train.features.shape import ShapeFeatures, skip_leafless
+from leafcam_train.learners import Learner
+from leafcam_train.learners.prototypes import PrototypeClassifier
+from leafcam_train.learners.wutrf import Search, WutRandomForest
+from leafcam_train.networks.backbones import Backbone
+from leafcam_train.pipeline.tasks import Task
+
+Sources = tuple[list[FeatureSource], list[FeatureSource]]  # for stage 1, and for the second stages
+
+# These keep the compiled forests under 40 MB, and a start under two seconds.
+PLANT_LEAVES = 30_000
+KIND_LEAVES = 120_000  # shared by the second stages
+KIND_LEAVES_EACH = (4_000, 20_000)
+
+
+class Recipe(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def deep_cnn(self) -> bool:
+        """Whether each stage also trains a network of its own."""
+
+    def skip_unusable(self, dataset: Dataset) -> None:
+        """Move the photos that it cannot learn from among the skipped."""
+
+    def sources(self, weights_folder: Path | None) -> Sources:
+        """The features that need no training."""
+
+    def learner(self, task: Task, second_stages: int, widths: Sequence[int], seed: int) -> Learner: ...
+
+
+@dataclass(frozen=True)
+class NetworkRecipe:
+    name: str
+    plant_backbone: Backbone
+    kind_backbone: Backbone
+    search: Search
+    deep_cnn: bool = False
+    weigh_photos: bool = True
+    plant_tree_size: int = 1  # times the search's leaves, in stage 1
+
+    def skip_unusable(self, dataset: Dataset) -> None:
+        """A network takes any photo."""
+
+    def sources(self, weights_folder: Path | None) -> Sources:
+        features = {each: BackboneFeatures(each, weights_folder) for each in (self.plant_backbone, self.kind_backbone)}
+        return [features[self.plant_backbone]], [features[self.kind_backbone]]
+
+    def learner(self, task: Task, second_stages: int, widths: Sequence[int], seed: int) -> Learner:
+        search, budget = self.search.grown(self.plant_tree_size), self.plant_tree_size * PLANT_LEAVES
+        if task.plant:
+            search, budget = self.search, int(np.clip(KIND_LEAVES // second_stages, *KIND_LEAVES_EACH))
+        return WutRandomForest(search, budget, self.weigh_photos, widths=widths, random_state=seed)
+
+
+class ShapeRecipe:
+    """Outline and texture in the place of networks, and prototypes in the place of forests."""
+
+    name = "shape"
+    deep_cnn = False
+
+    def skip_unusable(self, dataset: Dataset) -> None:
+        skip_leafless(dataset)
+
+    def sources(self, weights_folder: Path | None) -> Sources:
+        descriptors: list[FeatureSource] = [ShapeFeatures(name) for name in DESCRIPTORS]
+        return descriptors, descriptors
+
+    def learner(self, task: Task, second_stages: int, widths: Sequence[int], seed: int) -> Learner:
+        return PrototypeClassifier(widths, seed)

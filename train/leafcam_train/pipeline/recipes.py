@@ -1,0 +1,48 @@
+"""The recipes: settings of the one pipeline."""
+
+from dataclasses import replace
+
+from leafcam.base.errors import LeafcamError
+from leafcam_train.learners.wutrf import Search, Settings
+from leafcam_train.networks.backbones import BACKBONES, DINOV2, INCEPTION, MOBILENET, VGG
+from leafcam_train.pipeline.recipe_kinds import NetworkRecipe, Recipe, ShapeRecipe
+
+DISCRIMINANT_SEARCH = Search(
+    Settings(components=512, shrinkage=0.3, extra_trees=True, max_features=0.3, min_samples_leaf=3, max_leaves=200),
+    {
+        "components": (256, 512, 768),
+        "shrinkage": (0.1, 0.3, 0.5, 0.7),
+        "max_features": (0.15, 0.3, 0.6),
+        "min_samples_leaf": (1, 3, 10),
+        "max_leaves": (150, 200, 300),
+    },
+    draws=9,
+)
+# It starts from the paper's plain forest. The LDA step is ours, and is used only where it wins the search.
+PAPER_SEARCH = Search(
+    Settings(),
+    {
+        "components": (96, 128, 192),
+        "shrinkage": (None, 0.3),
+        "max_features": (0.1, 0.2, 0.3),
+        "min_samples_leaf": (1, 2, 4),
+        "max_leaves": (150, 200, 300),
+    },
+    draws=9,
+)
+FIELD = NetworkRecipe("field", DINOV2, DINOV2, DISCRIMINANT_SEARCH)
+RECIPES: dict[str, Recipe] = {
+    "field": FIELD,
+    "lite": NetworkRecipe("lite", MOBILENET, MOBILENET, DISCRIMINANT_SEARCH),
+    "paper": NetworkRecipe("paper", INCEPTION, VGG, PAPER_SEARCH, deep_cnn=True),
+    "shape": ShapeRecipe(),
+}
+
+
+def choose_recipe(name: str, backbone: str | None = None) -> Recipe:
+    recipe = RECIPES[name]
+    if not backbone:
+        return recipe
+    if not isinstance(recipe, NetworkRecipe):
+        raise LeafcamError(f"The {name} recipe has no backbone", "Leave out --backbone, or choose another recipe")
+    return replace(recipe, plant_backbone=BACKBONES[backbone], kind_backbone=BACKBONES[backbone])

@@ -1,0 +1,79 @@
+"""The order of training: from labelled photos to everything that a model folder holds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from leafcam.base.arrays import Mask
+from leafcam.model import Model
+from leafcam.model.training import Suspect
+from leafcam_train.base.metrics import headline
+from leafcam_train.data.dataset import LabelledPhoto, kinds_of
+from leafcam_train.features.learned import DeepCnnFeatures
+from leafcam_train.features.pretrained import BackboneFeatures
+from leafcam_train.learners import Learner
+from leafcam_train.pipeline.corpus import Corpus
+from leafcam_train.pipeline.held_out import HeldOut
+from leafcam_train.pipeline.lessons import Lesson, prepare_lesson
+from leafcam_train.pipeline.model_folder import Trained
+from leafcam_train.pipeline.recipe_kinds import Recipe
+from leafcam_train.pipeline.samples import Sample, check_photos, range_photos
+from leafcam_train.pipeline.stages import as_stage, refit_without, tune
+from leafcam_train.pipeline.strangers import stranger_scores
+from leafcam_train.pipeline.summary import describe_training, disputed, model_id
+from leafcam_train.pipeline.thresholds import frame_thresholds, refused_share, set_thresholds
+
+
+def train(
+    photos: Sequence[LabelledPhoto], recipe: Recipe, seed: int = 0, weights_folder: Path | None = None
+) -> Trained:
+    corpus = Corpus(photos, recipe, seed, weights_folder)
+    lessons = [prepare_lesson(corpus, task) for task in corpus.tasks]
+    learners = [tune(corpus, lesson) for lesson in lessons]
+    held_out = HeldOut(corpus, lessons, learners)
+    model = _calibrated(corpus, lessons, learners, held_out)
+
+    answers = held_out.answers(model)
+    doubtful = disputed(corpus.select(held_out.indices), answers)
+    suspects = tuple(Suspect(photo.name, photo.label, answer.best, answer.confidence) for photo, answer in doubtful)
+    training = replace(model.training, held_out=headline(answers, held_out.truths), suspects=suspects)
+    model = replace(model, id=model_id(model), training=training)
+
+    rng = np.random.default_rng(seed)
+    checked = check_photos(corpus, rng)
+    sources = [source for lesson in lessons for source in lesson.sources]
+    return Trained(
+        model=model,
+        twin=_twin(model, corpus, lessons, learners, checked),
+        learned_weights={each.name: each.weights for each in sources if isinstance(each, DeepCnnFeatures)},
+        revisions={each.name: each.revision for each in sources if isinstance(each, BackboneFeatures)},
+        weights_folder=weights_folder.resolve() if weights_folder else None,
+        check_photos=[Sample.of(photo) for photo in corpus.select(np.flatnonzero(checked))],
+        range_photos=[Sample.of(photo) for photo in corpus.select(range_photos(checked, rng))],
+        suspect_photos=[Sample.of(photo) for photo, _ in doubtful],
+    )
+
+
+def _calibrated(corpus: Corpus, lessons: Sequence[Lesson], learners: Sequence[Learner], held_out: HeldOut) -> Model:
+    first, *others = map(as_stage, learners, lessons, map(held_out.calibration, corpus.tasks))
+    kind_stages = {task.title: stage for task, stage in zip(corpus.tasks[1:], others, strict=True)}
+    sole_kinds = {plant: kinds[0] for plant, kinds in kinds_of(corpus.photos).items() if len(kinds) == 1}
+    strangers = stranger_scores(corpus, lessons[0], learners[0], first.calibration)
+    known = np.array([reading.familiarity for reading in held_out.readings])
+    limits = frame_thresholds([photo.inspection.quality for photo in corpus.photos], known, strangers.familiarity)
+    draft = Model("", first, kind_stages, sole_kinds, corpus.gallery, limits, describe_training(corpus, learners))
+    model = set_thresholds(draft, held_out, strangers)
+    return replace(
+        model, training=replace(model.training, strangers_refused=refused_share(strangers, model.thresholds))
+    )
+
+
+def _twin(model: Model, corpus: Corpus, lessons: Sequence[Lesson], learners: Sequence[Learner], checked: Mask) -> Model:
+    """The model learns from every photo, so `convert` checks a twin that was fitted without some."""
+    stages = [
+        as_stage(refit_without(learner, lesson, checked), lesson, stage.calibration)
+        for learner, lesson, stage in zip(learners, lessons, model.stages, strict=True)
+    ]
+    return replace(model.with_stages(stages), gallery=corpus.gallery_source.fit(~checked))
