@@ -15,7 +15,8 @@ from typing import Any
 
 from leafcam import Identifier
 from leafcam.imaging.folders import files_under
-from leafcam.journal.database import Journal
+from leafcam.journal.database import FILE, Database
+from leafcam.journal.store import Journal
 
 RECORDS = 50_000
 QUERIES = ("records", "records?before=100", "records?text=nowhere", "records?view=deleted", "labels")
@@ -47,12 +48,11 @@ def shutter(url: str, bundle: Path, photos: list[str]) -> None:
 
 
 def history(url: str, folder: Path) -> None:
-    journal = Journal(folder)
-    journal._database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
+    journal = Journal(Database(folder / FILE, durable=False))
     record = journal.history()[0]
-    thumbnail = journal.thumbnail(record.id)
-    for _ in range(RECORDS - record.number):
-        journal.add(replace(record, id=str(uuid.uuid4())), thumbnail)
+    with journal.database.transaction():
+        for _ in range(RECORDS - record.number):
+            journal.add(replace(record, id=str(uuid.uuid4())), journal.thumbnail(record.id) or b"")
     for query in QUERIES:
         print(f"{query}, {RECORDS} records: {median(timed(f'{url}api/{query}')[0] for _ in range(5)):.0f} ms")
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import html
 import io
 import json
 import shutil
@@ -93,7 +94,7 @@ READERS = {
     "dwca": lambda path: table(
         zipfile.Path(path, "occurrence.txt").read_bytes(), delimiter="\t", quoting=csv.QUOTE_NONE
     ),
-    "inaturalist": lambda path: table(path.read_bytes()),
+    "inaturalist": lambda path: table(html.unescape(path.read_text("utf-8")).encode()),
     "photos": lambda path: {str(each.relative_to(path)): each.read_bytes() for each in path.rglob("*.*")},
 }
 
@@ -101,4 +102,7 @@ READERS = {
 @pytest.mark.parametrize("name", READERS)
 def test_a_journal_gives_the_exports_that_it_gave(name, journal, tmp_path):
     leafcam("export", journal, "--format", name, "-o", tmp_path / name)
-    assert_holds(READERS[name](tmp_path / name), READERS[name](RELEASED / "exports" / name))
+    old = READERS[name](RELEASED / "exports" / name)
+    if name == "dwca":  # GBIF wants a date.
+        old = [row for row in old if row["eventDate"]]
+    assert_holds(READERS[name](tmp_path / name), old)

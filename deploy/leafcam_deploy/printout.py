@@ -1,6 +1,7 @@
 """The page to print and keep with a device: how to join its hotspot and open the app."""
 
 import html
+import re
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -8,7 +9,7 @@ from string import Template
 import segno
 from segno.helpers import make_wifi
 
-from leafcam.base.atomic import replacing
+from leafcam.base.atomic import first_bytes, replacing, require_replaceable
 from leafcam_deploy.keys import Keys
 
 
@@ -25,6 +26,11 @@ def write_printout(keys: Keys, path: Path) -> None:
         {name: code.svg_inline(omitsize=True) for name, code in codes.items()},
         **{name: html.escape(text) for name, text in texts.items()},
     )
+    require_replaceable(path, "a page that flash wrote", is_printout)
     with replacing(path) as scratch:
         scratch.touch(0o600)
         scratch.write_text(page, encoding="utf-8")
+
+
+def is_printout(path: Path) -> bool:
+    return re.search(rb"<title>leafcam-\w{4}</title>", first_bytes(path)) is not None

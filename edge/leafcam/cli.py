@@ -11,9 +11,17 @@ from types import ModuleType
 
 from leafcam.base.errors import LeafcamError
 from leafcam.base.terminal import warn
-from leafcam.commands import bench, doctor, export, field, identify
+from leafcam.commands import bench, doctor, export, field, identify, merge, repair
 
-DEVICE_COMMANDS = {"identify": identify, "field": field, "export": export, "doctor": doctor, "bench": bench}
+DEVICE_COMMANDS = {
+    "identify": identify,
+    "field": field,
+    "export": export,
+    "merge": merge,
+    "repair": repair,
+    "doctor": doctor,
+    "bench": bench,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -53,10 +53,10 @@ def test_when_every_scheme_loses_accuracy_the_old_bundle_stays(lite, tmp_path, m
     monkeypatch.setattr(candidates, "quantize", lambda *_: flatbuffer)
     monkeypatch.setattr(conversion, "transpile", mislabelling)
     monkeypatch.setattr(conversion, "largest_difference", lambda *_: 0.0)
-    (tmp_path / "a.leafcam").write_text("old")
+    (tmp_path / "a.leafcam").write_bytes(lite.bundle.read_bytes())
     result = leafcam("convert", lite.model, "-o", tmp_path / "a.leafcam", status=1)
     assert "in the safest scheme, accuracy falls" in result.err
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [lite.bundle.read_bytes()]
 
 
 def test_convert_does_not_overwrite_another_kind_of_file(lite, tmp_path):

@@ -32,7 +32,7 @@ def test_each_step_is_charged_with_its_own_work_and_no_other(lite, tmp_path, mon
     """The clock moves only when one of these runs, each by its own power of ten."""
     now = [0.0]
     costs = {
-        (photos, "_decode"): 1,
+        (photos, "decode"): 1,
         (framing, "find_leaf"): 10,
         (LiteNetwork, "features"): 100,
         (Stage, "project"): 1000,

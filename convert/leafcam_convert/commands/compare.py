@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from leafcam.base.atomic import require_writable
 from leafcam.base.errors import LeafcamError
 from leafcam.base.terminal import printable, table, warn
 from leafcam_train.commands import BACKBONE_NAMES, add_training_options
@@ -44,13 +43,14 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.networks.backbones import MOBILENET
     from leafcam_train.pipeline.corpus import Corpus
     from leafcam_train.pipeline.recipes import choose_recipe
+    from leafcam_train.report.files import require_free
     from leafcam_train.studies.splits import unseen_by
 
     as_grid = options.backbones or options.classifiers or options.shares or options.report
     if as_grid and options.recipe:
         raise LeafcamError("The grid compares backbones, not recipes", "Leave out --recipe, or the grid's options")
     if options.report:
-        require_writable(options.report / "compare.html")
+        require_free(options.report, ("compare.html", "compare.json"))
     # For the grid, the lightest recipe finds the near-duplicates, so that every backbone gets the same splits.
     recipe = choose_recipe("lite" if as_grid else options.recipe or "paper")
     dataset = read_dataset(options.photos)

@@ -1,13 +1,11 @@
 """Turn a model folder into one file for a device."""
 
 import argparse
-import zipfile
 from pathlib import Path
 
-from leafcam.base.atomic import require_writable
-from leafcam.base.errors import LeafcamError
+from leafcam.base.atomic import require_replaceable
 from leafcam.base.terminal import printable, table
-from leafcam.bundle.archive import MANIFEST, Bundle
+from leafcam.bundle.archive import Bundle, is_bundle
 from leafcam.model.forest import TranspiledForest
 from leafcam_train.commands import add_weights_option
 
@@ -28,22 +26,13 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.pipeline.model_folder import load_model
 
     output: Path = options.output
-    if output.exists() and not _is_bundle(output):
-        raise LeafcamError(f"{output} exists and is not a bundle", "Choose another name for -o")
-    require_writable(output)
+    require_replaceable(output, "a bundle", is_bundle)
     trained = load_model(options.model)
 
     from leafcam_convert.conversion import convert
 
     _summarise(convert(trained, output, options.weights, options.runtime == "tflite-runtime"), output)
     return 0
-
-
-def _is_bundle(path: Path) -> bool:
-    """By its name too, so that a damaged bundle can be replaced."""
-    return path.is_file() and (
-        path.suffix == ".leafcam" or (zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).exists())
-    )
 
 
 def _summarise(bundle: Bundle, output: Path) -> None:

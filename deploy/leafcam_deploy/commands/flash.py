@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from leafcam.base.atomic import require_writable
+from leafcam.base.atomic import require_replaceable, require_writable
 from leafcam.base.errors import LeafcamError
 from leafcam.base.terminal import printable, table
 from leafcam.bundle.starter import starter_bundle
@@ -41,12 +41,14 @@ def pin(text: str) -> str:
 def run(options: argparse.Namespace) -> int:
     from leafcam_deploy.flashing import Order, flash, flash_image
     from leafcam_deploy.partitions import FolderPartition
-    from leafcam_deploy.printout import write_printout
+    from leafcam_deploy.printout import is_printout, write_printout
 
     output = _image_to_write(options.to, options.output)
     country, app_options = _country(options.country), _app_options(options)
     if options.card and (options.card.is_dir() or options.card.suffix.lower() != ".html"):
         raise LeafcamError(f"{options.card} is no name for a page", "Give --card a name that ends in .html")
+    if options.card:
+        require_replaceable(options.card, "a page that flash wrote", is_printout)
     require_writable(options.card or Path("card.html"))
     order = Order(options.bundle or starter_bundle(), country, options.os, app_options, options.new_keys)
     Identifier(order.bundle).self_test()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -56,7 +57,7 @@ def install(payload: Path) -> None:
     _try_hotspot(payload, release)
     link(CURRENT, release)
     for path in HOME.iterdir():
-        if path not in (release, CURRENT):
+        if path != release and re.fullmatch("[0-9a-f]{12}", path.name):  # an earlier release, and nobody's own files
             shutil.rmtree(path, ignore_errors=True)
     log(f"OK: The app is running, with model {model}.")
 

@@ -3,7 +3,8 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,8 +22,7 @@ def replacing(target: Path) -> Iterator[Path]:
         yield new
         for path in (new, *new.rglob("*")):
             if path.is_file():
-                with path.open("r+b") as file:
-                    os.fsync(file.fileno())
+                sync_file(path)
         if new.is_dir() and target.is_dir():
             target.rename(old)
         new.replace(target)
@@ -31,6 +31,11 @@ def replacing(target: Path) -> Iterator[Path]:
         if old.exists() and not target.exists():
             old.rename(target)
         shutil.rmtree(scratch)
+
+
+def sync_file(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:
@@ -50,3 +55,22 @@ def require_writable(target: Path) -> None:
         tempfile.TemporaryFile(dir=existing).close()
     except OSError as error:
         raise LeafcamError(f"Cannot write {target} ({error.strerror})", "Choose another place") from None
+
+
+def require_replaceable(target: Path, kind: str, is_earlier: Callable[[Path], bool]) -> None:
+    """An output may take the place of nothing, of an empty file, or of an earlier output of its own kind."""
+    if target.exists() and not (target.is_file() and (not target.stat().st_size or _safely(is_earlier, target))):
+        raise LeafcamError(f"{target} exists and is not {kind}", "Choose another name, or move that file away")
+    require_writable(target)
+
+
+def first_bytes(path: Path, count: int = 4096) -> bytes:
+    with path.open("rb") as file:
+        return file.read(count)
+
+
+def _safely(is_earlier: Callable[[Path], bool], target: Path) -> bool:
+    try:
+        return is_earlier(target)
+    except (OSError, LookupError, TypeError, ValueError, zipfile.BadZipFile):  # What cannot be read is not ours.
+        return False

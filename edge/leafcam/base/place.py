@@ -8,7 +8,7 @@ class Place:
     latitude: float
     longitude: float
     accuracy: float | None  # in metres
-    source: str  # gps, phone or exif
+    source: str  # gps, phone, exif or manual
 
 
 def checked_place(latitude: object, longitude: object, accuracy: object, source: str) -> Place | None:

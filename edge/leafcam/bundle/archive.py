@@ -1,17 +1,19 @@
 """The bundle: one zip with all that a device needs. See docs/formats.md."""
 
+import contextlib
 import hashlib
 import io
 import json
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from leafcam.base.atomic import first_bytes
 from leafcam.base.errors import ModelError
 from leafcam.bundle.kinds import VOTERS, network_names
 from leafcam.bundle.known_answer import KnownAnswer
@@ -22,6 +24,7 @@ FORMAT = "leafcam-bundle"
 VERSION = 1
 MANIFEST = "manifest.json"
 KNOWN_ANSWER = "known-answer/"
+ZIP_HEADER = 30  # bytes before a member's name
 MAX_UNPACKED_MB = 500
 MAX_MANIFEST_MB = 10
 
@@ -48,7 +51,8 @@ def write_bundle(bundle: Bundle, path: Path) -> None:
     manifest = {
         "format": FORMAT,
         "version": VERSION,
-        **describe(bundle.model),
+        # The names of a person's files stay in the model folder, since bundles get passed around.
+        **describe(replace(bundle.model, training=replace(bundle.model.training, suspects=()))),
         "preprocessing": {"framing": "leaf", "resize": "bicubic", "values": "sRGB, 0 to 255"},
         "networks": {name: {"size": each.size, "scheme": each.scheme} for name, each in bundle.networks.items()},
         "verification": bundle.verification,
@@ -69,6 +73,16 @@ def _member(name: str, part: Any) -> tuple[str, bytes]:
     buffer = io.BytesIO()
     np.save(buffer, part, allow_pickle=False)
     return f"{name}.npy", buffer.getvalue()
+
+
+def is_bundle(path: Path) -> bool:
+    """Whole or cut short: the manifest comes first, and starts with the format's name."""
+    start = first_bytes(path)
+    name_end = ZIP_HEADER + len(MANIFEST)
+    with contextlib.suppress(zlib.error):
+        if start[ZIP_HEADER:name_end] == MANIFEST.encode():
+            return FORMAT.encode() in zlib.decompressobj(-zlib.MAX_WBITS).decompress(start[name_end:], 100)
+    return FORMAT.encode() in zipfile.Path(path, MANIFEST).read_bytes()
 
 
 def read_bundle(path: Path) -> Bundle:

@@ -21,6 +21,7 @@ CAMERA_RETRY_SECONDS = 5
 def configure(parser: argparse.ArgumentParser) -> None:
     add_bundle_options(parser)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER", help="where the journal is kept")
+    parser.add_argument("--unit", metavar="NAME", help="what a team calls this device; the journal keeps it")
     add_hardware_options(parser)
     parser.add_argument("--every", type=seconds, metavar="SECONDS", help="also capture on a timer")
     parser.add_argument("--button", type=int, metavar="PIN", help="BCM number of a shutter button")
@@ -69,6 +70,8 @@ def run(options: argparse.Namespace) -> int:
     with contextlib.ExitStack() as cleanup, contextlib.suppress(KeyboardInterrupt):
         station = Station(bundle, options.data, camera, options.gps, options.threads, announce)
         cleanup.callback(station.close)
+        if options.unit is not None:
+            station.rename_unit(options.unit)
         credentials = None if is_loopback(options.host) else credentials_in(options.data / "credentials")
         key = credentials.access_key if credentials else None
         button = (

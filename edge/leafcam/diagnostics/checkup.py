@@ -15,7 +15,8 @@ from leafcam.hardware.locator import Locator
 from leafcam.imaging.photos import load_photo
 from leafcam.inference.identifier import Identifier
 from leafcam.inference.runtime import core_count, runtime_name
-from leafcam.journal.database import FILE, Journal
+from leafcam.journal.database import FILE, Database
+from leafcam.journal.migration import require_readable
 from leafcam.journal.storage import free_megabytes, require_room
 
 GPS_WAIT_SECONDS = 5
@@ -74,6 +75,7 @@ def check_disk(folder: Path) -> str:
     existing = next(each for each in (folder / FILE).resolve().parents if each.exists())
     require_room(existing)
     if (folder / FILE).exists():
-        with contextlib.closing(Journal(folder)) as journal:
-            journal.verify()
+        with contextlib.closing(Database(folder / FILE)) as database:
+            require_readable(database)
+            database.verify()
     return f"{free_megabytes(existing) / 1000:.1f} GB free"

@@ -5,7 +5,7 @@ import sys
 import time
 import tracemalloc
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from leafcam.inference.evidence import gather
 from leafcam.inference.identifier import Identifier
 
 # A child's ru_maxrss starts from its parent's, so the child reports its own high-water mark.
-IDENTIFY = """
+RUN = """
 import pathlib, sys, leafcam.cli
 status = leafcam.cli.main(sys.argv[1:])
 print(*(path.read_text() for path in pathlib.Path("/proc/self").glob("status")))
@@ -34,10 +34,13 @@ class Time(NamedTuple):
 
 
 def cold_start(bundle: Path, photo: Path) -> tuple[float, float | None]:
-    """The seconds that `identify` takes for one photo and, on Linux, its peak megabytes."""
+    return time_command(["identify", str(photo), f"--model={bundle}", "--json"])
+
+
+def time_command(arguments: Sequence[str]) -> tuple[float, float | None]:
+    """The seconds that a leafcam command takes and, on Linux, its peak megabytes."""
     start = time.perf_counter()
-    command = [sys.executable, "-c", IDENTIFY, "identify", str(photo), f"--model={bundle}", "--json"]
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    output = subprocess.run([sys.executable, "-c", RUN, *arguments], capture_output=True, text=True, check=True).stdout
     _, found, peak = output.rpartition("\nVmHWM:")
     return time.perf_counter() - start, int(peak.split()[0]) * 1024 / 1e6 if found else None
 

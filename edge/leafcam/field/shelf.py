@@ -69,7 +69,8 @@ class Shelf:
             scratch.write_text(json.dumps({"given": self._given_digest, "current": name, "previous": self._current}))
         self._current, self._previous, self.identifier = name, self._current, identifier
         for path in self._folder.glob("?" * 16 + ".leafcam"):
-            if path.name not in (self._current, self._previous) and path.resolve() != self._given.resolve():
+            unused = path.name not in (self._current, self._previous) and path.resolve() != self._given.resolve()
+            if unused and path.is_file() and _digest(path).startswith(path.stem):  # Only an upload is named so.
                 path.unlink()
 
     def _path(self, name: str) -> Path:

@@ -7,7 +7,7 @@ import re
 import socket
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ RETRY_SECONDS = 3
 METRES_PER_HDOP = 5  # NMEA gives only the satellites' geometry; this is a plain receiver's range error.
 GPSD_GUESSED = (5, 8)  # dead reckoning, simulation
 NMEA_MEASURED = (1, 2, 3, 4, 5)
+MAX_SENTENCE = 200
+SENTENCE = re.compile(rb"\$[A-Z]{5},[ -#%-)+-~]*\*[0-9A-Fa-f]{2}")
 
 
 class Fix(NamedTuple):
@@ -97,7 +99,7 @@ def _from_gpsd(port: int) -> Iterator[Fix]:
 def _from_serial(device: str, baud: int) -> Iterator[Fix]:
     accuracy = None
     with serial.Serial(device, baud, timeout=SILENCE_SECONDS) as port:
-        while line := port.readline(200):
+        for line in _sentences(iter(lambda: port.read(port.in_waiting or 1), b"")):
             with contextlib.suppress(AttributeError, TypeError, ValueError):  # a garbled line
                 sentence = pynmea2.parse(line.decode("ascii"), check=True)
                 if isinstance(sentence, pynmea2.GGA):
@@ -110,3 +112,14 @@ def _from_serial(device: str, baud: int) -> Iterator[Fix]:
                     continue
                 place = checked_place(sentence.latitude, sentence.longitude, accuracy, "gps") if valid else None
                 yield Fix((sentence.sentence_type, sentence.timestamp), place, time)
+
+
+def _sentences(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Many receivers send frames of their own binary protocol in between, with no line end after them."""
+    waiting = b""
+    for piece in pieces:
+        waiting, end = waiting[-MAX_SENTENCE:] + piece, 0
+        for found in SENTENCE.finditer(waiting):
+            end = found.end()
+            yield found[0]
+        waiting = waiting[end:]

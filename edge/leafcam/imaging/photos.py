@@ -1,26 +1,23 @@
 """Read a photo, however it was saved, as an upright sRGB image of working size."""
 
-import contextlib
-import functools
 import io
 import os
 import struct
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import ExifTags, Image
 
 from leafcam.base.errors import PhotoError
+from leafcam.imaging.colour import to_srgb
+from leafcam.imaging.decoding import decode
 
 Photo = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
-MAX_PIXELS = 250_000_000
 # Large photos shrink by a whole factor to no less than this, which leaves room to crop to a small leaf.
 WORKING_SIDE = 640
-# Pillow hands some other formats to outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "HEIF", "AVIF")
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -31,10 +28,6 @@ UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 
-# Pillow's own limit would refuse a 200 MP phone photo.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
-
 
 def load_photo(photo: Photo) -> Image.Image:
     if isinstance(photo, np.ndarray):
@@ -43,9 +36,9 @@ def load_photo(photo: Photo) -> Image.Image:
         if isinstance(photo, Image.Image):
             return _standardised(photo)
         if isinstance(photo, bytes):
-            return _decode(io.BytesIO(photo))
+            return _standardised(decode(io.BytesIO(photo), WORKING_SIDE))
         with Path(photo).open("rb") as file:
-            return _decode(file)
+            return _standardised(decode(file, WORKING_SIDE))
     except PhotoError:
         raise
     except FileNotFoundError:
@@ -54,10 +47,6 @@ def load_photo(photo: Photo) -> Image.Image:
         raise PhotoError("This is a folder", "Give the photos in it one by one") from None
     except PermissionError:
         raise PhotoError("The file may not be read", "Check its permissions") from None
-    except UnidentifiedImageError:
-        raise PhotoError("The file is not a photo", "Use JPEG, PNG, HEIC, WebP, TIFF or BMP") from None
-    except Image.DecompressionBombError:
-        raise _too_large() from None
     except Exception as error:  # Decoders raise errors of many types on damaged data.
         detail = " ".join(str(error).split()) or type(error).__name__
         raise PhotoError(f"The photo is damaged or cut short ({detail})", "Copy it again") from error
@@ -70,31 +59,6 @@ def to_jpeg(image: Image.Image, longest_side: int | None = None, quality: int = 
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=quality)
     return buffer.getvalue()
-
-
-def _decode(file: IO[bytes]) -> Image.Image:
-    if not file.read(1):
-        raise PhotoError("The file is empty", "Copy it again")
-    image = Image.open(file, formats=readable_formats())
-    if image.width * image.height > MAX_PIXELS:
-        raise _too_large()
-    image.draft(None, (WORKING_SIDE, WORKING_SIDE))
-    return _standardised(image)
-
-
-@functools.cache
-def readable_formats() -> tuple[str, ...]:
-    # A device with Bookworm's own Pillow goes without HEIC.
-    with contextlib.suppress(ImportError):
-        import pillow_heif
-
-        pillow_heif.register_heif_opener()
-    Image.init()
-    return tuple(name for name in FORMATS if name in Image.OPEN)
-
-
-def _too_large() -> PhotoError:
-    return PhotoError(f"The photo has more than {MAX_PIXELS // 10**6} megapixels", "Save a smaller copy")
 
 
 def _from_array(array: NDArray[Any]) -> Image.Image:
@@ -116,9 +80,7 @@ def _standardised(source: Image.Image) -> Image.Image:
         image = image.reduce(factor)
     if image.mode == "RGBA":
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    profile = source.info.get("icc_profile")
-    transform = _to_srgb(profile, image.mode) if profile else None
-    image = transform.apply(image) if transform else image.convert("RGB")
+    image = to_srgb(image, source)
     image.info = {}
     return image if turn is None else image.transpose(turn)
 
@@ -140,12 +102,3 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     if image.mode in ("LA", "PA") or "transparency" in image.info:
         return image.convert("RGBA")
     return image if image.mode in ("RGB", "RGBA", "CMYK", "L") else image.convert("RGB")
-
-
-@functools.lru_cache(maxsize=8)
-def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    try:
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        return ImageCms.ImageCmsTransform(source, ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")), mode, "RGB")
-    except (OSError, ValueError):  # Editors leave behind profiles that no longer fit the pixels.
-        return None

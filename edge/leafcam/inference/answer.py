@@ -1,7 +1,7 @@
 """What leafcam says of a photo."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from leafcam.base.labels import Label
@@ -28,7 +28,7 @@ class Answer:
     model: str
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return vars(self) | {"alternatives": tuple(dict(vars(guess)) for guess in self.alternatives)}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:

@@ -10,8 +10,23 @@ from leafcam.inference.answer import Answer
 
 
 @dataclass(frozen=True)
+class Version:
+    value: Any  # as JSON
+    unit: str
+    time: str
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Journals disagree, and neither knew of the other's edit. All versions stay until a person settles it."""
+
+    field: str  # verdict, note, time, place, photos or deleted
+    versions: tuple[Version, ...]
+
+
+@dataclass(frozen=True)
 class Record:
-    id: str  # a random UUID, so journals of several devices can be merged
+    id: str  # a random UUID
     moment: Moment
     place: Place | None
     answer: Answer
@@ -20,6 +35,11 @@ class Record:
     note: str = ""
     deleted: bool = False
     number: int = 0  # its position in this journal
+    taxon: str | None = None  # the verdict's scientific name, where that person gave one
+    origin: str = ""  # the id of the journal that made it
+    serial: int = 0  # its number there
+    unit: str = ""
+    conflicts: tuple[Conflict, ...] = ()
 
     @property
     def label(self) -> Label:
@@ -31,6 +51,10 @@ class Record:
             return "unreviewed"
         return "confirmed" if self.verdict in (self.answer.best, self.answer.label) else "corrected"
 
+    @property
+    def disputed(self) -> set[str]:
+        return {conflict.field for conflict in self.conflicts}
+
     def as_dict(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -41,7 +65,10 @@ class Record:
             "photos": self.photos,
             "review": self.review,
             "verdict": self.verdict,
+            "scientific_name": self.taxon,
             "note": self.note,
             "deleted": self.deleted,
             "number": self.number,
+            "unit": self.unit,
+            "conflicts": [asdict(conflict) for conflict in self.conflicts],
         }

@@ -6,6 +6,7 @@ import threading
 import urllib.error
 import urllib.request
 import uuid
+import zipfile
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -20,6 +21,7 @@ from leafcam.field.triggers import try_capture
 from leafcam.field.web.app import create_app
 from leafcam.hardware import board
 from leafcam.hardware.button import ShutterButton
+from leafcam.journal.tables import history_of
 
 
 def test_capture_add_a_leaf_and_see_the_pictures(client, frames, identifier):
@@ -67,6 +69,22 @@ def test_review_filter_delete_and_restore(client, station):
         f'{{"note": "{"x" * 2001}"}}',
         '{"verdict": [" "]}',
         '{"verdict": "a"}',
+        '{"verdict": ["a", null]}',
+        '{"deleted": "false"}',
+        '{"deleted": 1}',
+        '{"deleted": null}',
+        '{"note": "fine", "deleted": []}',
+        '{"verdict": ["a"], "scientific_name": 5}',
+        '{"scientific_name": "Piper longum"}',
+        '{"time": 1780000000}',
+        '{"time": "04/03/2026"}',
+        '{"time": "2206-03-04"}',
+        '{"place": [9.5, 76]}',
+        '{"place": {"latitude": "9.5", "longitude": 76}}',
+        '{"place": {"latitude": true, "longitude": 76}}',
+        '{"place": {"latitude": 91, "longitude": 76}}',
+        '{"place": {"latitude": NaN, "longitude": 76}}',
+        '{"place": {"latitude": 9.5}}',
         "[]",
         "{",
         "[" * 9999,
@@ -111,7 +129,7 @@ def test_a_plain_form_cannot_post(client):
 def test_off_loopback_every_api_route_needs_the_key(station):
     app = create_app(station, "0.0.0.0", "secretsecret", lambda: "stopped")
     client, urls = app.test_client(), app.url_map.bind("")
-    values = {"record_id": "x", "index": 0, "form": "screen", "name": "csv"}
+    values = {"record_id": "x", "index": 0, "form": "screen", "name": "dwca"}
     rules = [rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/api")]
     assert len(rules) > 12
     for rule in rules:
@@ -160,7 +178,7 @@ def test_a_refused_upload_is_not_waited_for_and_sigterm_stops_the_app(lite, fram
         taken = ("--port", urlsplit(url).port, "--camera", f"files:{frames}", "--gps", "off")
         assert (
             "Choose another --port"
-            in leafcam("field", "--model", lite.bundle, "--data", tmp_path, *taken, status=1).err
+            in leafcam("field", "--model", lite.bundle, "--data", tmp_path / "other", *taken, status=1).err
         )
         process.terminate()
         assert process.wait(20) == 0
@@ -232,3 +250,48 @@ def test_a_record_takes_eight_photos_and_no_ninth(client, station):
     assert "8 photos at most" in client.post(f"/api/upload?add_to={record['id']}", data=jpeg(leaf(3, 8))).json["error"]
     assert client.get(f"/api/records/{record['id']}").json == record
     assert len(list(station.folder.glob("photos/*/*"))) == 8
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"time": True}, {"utc_offset": "330"}, {"latitude": "9.5"}, {"accuracy": []}, {"age": False}]
+)
+def test_a_phones_report_of_the_wrong_type_changes_nothing(client, wrong):
+    phone = {"time": 1_800_000_000, "utc_offset": 330, "latitude": 9.5, "longitude": 76.25, "accuracy": 8, "age": 1}
+    assert client.post("/api/phone", json=phone | wrong).status_code == 400
+    status = client.get("/api/status").json
+    assert status["place"] is None and status["clock"]["source"] != "phone"
+
+
+def test_other_requests_of_the_wrong_type_are_refused(client):
+    assert client.get("/api/records?before=x").status_code == 400
+    assert client.patch("/api/unit", json={"name": 7}).status_code == 400
+    assert client.patch("/api/publication", json={"title": ["a"]}).status_code == 400
+
+
+def test_adding_a_photo_takes_the_verdict_back(client):
+    path = f"/api/records/{client.post('/api/capture').json['id']}"
+    confirmed = client.patch(path, json={"verdict": ["Tomato"], "scientific_name": "Solanum", "note": "kept"}).json
+    added = client.post(f"/api/upload?add_to={confirmed['id']}", data=jpeg(leaf(4))).json
+    assert (added["review"], added["verdict"], added["scientific_name"], added["note"]) == (
+        "unreviewed",
+        None,
+        None,
+        "kept",
+    )
+    assert not added["conflicts"]
+    assert zipfile.ZipFile(io.BytesIO(client.get("/api/export/photos").data)).namelist() == ["groups.csv"]
+
+
+def test_time_and_place_are_set_by_hand_and_every_change_is_stamped(client, station):
+    client.patch("/api/unit", json={"name": " North  ridge "})
+    record = client.post("/api/upload", data=jpeg(leaf())).json
+    path = f"/api/records/{record['id']}"
+    assert client.patch(path, json=record).json == record  # Sending it back vouches for nothing.
+    place = {"latitude": -9.5, "longitude": 76}
+    changed = client.patch(path, json={"time": "2026-03-04T17:30+05:30", "place": place}).json
+    assert (changed["time"], changed["time_source"]) == ("2026-03-04T17:30:00+05:30", "manual")
+    assert changed["place"] == place | {"accuracy": None, "source": "manual"}
+    changed = client.patch(path, json={"time": "2026-03-05", "place": None}).json
+    assert (changed["time"], changed["place"]) == ("2026-03-05", None)
+    stamps = [change.stamp[:2] for change in history_of(station.journal.database, record["id"])]
+    assert stamps == [(client.get("/api/status").json["journal"], "North ridge")] * 3

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zipfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,6 +11,9 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from helpers import field_app, wait_for
+from journals import add, opened
+from leafcam.base.moment import Moment
+from leafcam.journal.merging import merge
 
 MARKUP = "<img src=x onerror=alert(1)>"
 expect.set_options(timeout=20_000)
@@ -93,7 +97,7 @@ def test_a_day_in_the_field(page, lite, frames, tmp_path):
         expect(page.locator("#records li")).to_have_count(2)
         expect(page.locator("#records li").first).to_contain_text(f"By the well {MARKUP}")
         assert page.locator("img[src=x]").count() == 0
-        page.get_by_text("Download").tap()
+        page.locator("summary", has_text="Download").tap()
         look(page, "history")
         page.fill("#search", "tomato")
         expect(page.locator("#records li")).to_have_count(1)
@@ -142,3 +146,55 @@ def test_the_key_is_asked_for_or_taken_from_the_link(page, lite, frames, tmp_pat
         assert "key" not in page.url
         page.reload()
         expect(page.locator("#box")).to_be_visible()
+
+
+def test_a_teams_conflicts_dates_names_and_publishing(page, lite, frames, tmp_path):
+    north, south = opened(tmp_path / "north"), opened(tmp_path / "south")
+    record = add(north, moment=Moment("1970-01-01T00:00:09+00:00", "untrusted"))
+    merge(north, south)
+    north.change(record, verdict=("Piper", "Piper betle"), note="In the sun")
+    south.change(record, verdict=("Tinospora",), note=MARKUP)
+    merge(south, north)
+    with field_app(lite.bundle, north.folder, f"files:{frames}", "--unit", "Base camp") as (_, url):
+        page.goto(f"{url}#history")
+        page.select_option("#view", "conflicts")
+        page.locator("#records a").tap()
+        expect(page.locator("#conflicts button")).to_have_count(4)
+        look(page, "conflict")
+        tap(page, "Tinospora south")
+        expect(page.locator("#plant")).to_have_text("Tinospora")
+        tap(page, f"{MARKUP} south")
+        expect(page.locator("#conflicts")).to_be_hidden()
+        expect(page.locator("#note")).to_have_value(MARKUP)
+
+        tap(page, "Correct it")
+        page.fill("#new-taxon", "Tinospora cordifolia")
+        tap(page, "Save name")
+        expect(page.locator("#kind")).to_have_text("Tinospora cordifolia")
+        page.get_by_text("Set time and place").tap()
+        expect(page.locator("#new-date")).to_have_value("")
+        for name, text in {"date": "2026-08-01", "time": "09:30", "latitude": "-9.5", "longitude": "76"}.items():
+            page.fill(f"#new-{name}", text)
+        look(page, "time-and-place")
+        tap(page, "Save time and place")
+        expect(page.locator("#facts")).to_contain_text("-9.50000, 76.00000 (manual) · north")
+
+        page.goto(f"{url}#publish/dwca")
+        expect(page.locator("#tally")).to_have_text("Records in it: 1.")
+        for name, text in {
+            "title": MARKUP,
+            "abstract": "A walk.",
+            "creator": "A team",
+            "contact": "a@example.org",
+        }.items():
+            page.fill(f"[name={name}]", text)
+        expect(page.locator("[name=licence]")).to_have_value("")
+        page.select_option("[name=licence]", "CC0")
+        look(page, "publish")
+        with page.expect_download() as download:
+            tap(page, "Download")
+        archive = zipfile.ZipFile(download.value.path())
+        assert b"2026-08-01T09:30:00\tTinospora cordifolia" in archive.read("occurrence.txt")
+        assert b"publicdomain/zero" in archive.read("eml.xml")
+        tap(page, "Status")
+        expect(page.locator("#readings")).to_contain_text("Base camp")

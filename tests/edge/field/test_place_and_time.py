@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 from functools import reduce
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from helpers import SHARED, jpeg, leaf, needs_shared, wait_for
@@ -17,7 +19,7 @@ from leafcam.hardware import locator as locator_module
 from leafcam.hardware.clock import Clock
 from leafcam.hardware.gps import Gps
 from leafcam.hardware.locator import Locator
-from leafcam.journal.exif import exif_place
+from leafcam.imaging.photo_place import photo_place
 
 NOON = datetime(2027, 3, 4, 12, tzinfo=UTC)
 
@@ -148,10 +150,23 @@ def test_an_upload_keeps_its_own_place_and_gets_ours_only_if_just_taken(client):
     assert upload(taken="2027:03:04 17:29:40") == ((8, 9.5, 76.25, "phone"), "2027-03-04T17:29", "exif")
     assert upload(taken="2026:08:01 09:00:00") == (None, "2026-08-01T09:00", "exif")
     assert upload(position=((10, 30, 0), (20, 15, 0)))[0] == (7.5, -10.5, -20.25, "exif")
-    assert upload(taken="0000:00:00 00:00:00", position=((0, 0, 0), (0, 0, 0)))[::2] == (None, "phone")
+    assert upload(taken="0000:00:00 00:00:00", position=((0, 0, 0), (0, 0, 0)))[::2] == (None, "untrusted")
+    assert upload()[::2] == (None, "untrusted")
+    assert client.post("/api/upload", data=tagged("2026:08:01 09:00:00")).json["time"] == "2026-08-01T09:00:00"
 
 
 @needs_shared
 def test_the_place_in_a_cameras_own_file():
-    place = exif_place((SHARED / "phone-files/DSCN0010.jpg").read_bytes())
+    place = photo_place((SHARED / "phone-files/DSCN0010.jpg").read_bytes())
     assert (place.latitude, place.longitude) == pytest.approx((43.46745, 11.88513), abs=1e-4)
+
+
+@given(
+    st.lists(st.binary(max_size=300), min_size=3, max_size=3),
+    st.integers(1, 400),
+    st.sampled_from([b"", b"\r", b"\r\n"]),
+)
+def test_sentences_are_found_among_binary_frames_however_they_arrive(frames, size, line_end):
+    sent = [nmea(f"GNRMC,12000{n}.00,A,1230.000,S,04515.000,W,0.0,,040327,,,A").strip() for n in range(3)]
+    stream = b"".join(frame + sentence + line_end for frame, sentence in zip(frames, sent, strict=True))
+    assert list(gps_module._sentences(stream[at : at + size] for at in range(0, len(stream), size))) == sent

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from leafcam.base.cache_folder import cache_folder
 
 # Raise this whenever loading, framing, augmenting or a network's output changes.
-VERSION = 1
+VERSION = 2
 
 
 class Cache:

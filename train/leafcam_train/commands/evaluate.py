@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from leafcam.base.atomic import require_writable
 from leafcam.base.labels import label_text
 from leafcam.base.terminal import printable, table, warn
 from leafcam_train.commands import add_weights_option
@@ -23,10 +22,11 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.data.dataset import read_dataset, usable_photos
     from leafcam_train.evaluation.figures import figures_of
     from leafcam_train.evaluation.outcomes import evaluate, open_classifier
-    from leafcam_train.report.page import PAGE, write_report
+    from leafcam_train.report.files import require_free
+    from leafcam_train.report.page import DATA, PAGE, write_report
 
     if options.report:
-        require_writable(options.report / PAGE)
+        require_free(options.report, (PAGE, DATA))
     classifier, suspects = open_classifier(options.model, options.weights)
     dataset = read_dataset(options.photos)
     figures = figures_of(evaluate(classifier, usable_photos(dataset)), dataset)

@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from leafcam.base.atomic import require_writable
 from leafcam.base.errors import LeafcamError
 from leafcam.base.terminal import printable, table
 from leafcam_train.commands import BACKBONE_NAMES, add_weights_option
@@ -39,6 +38,7 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.base.metrics import score_text
     from leafcam_train.data.dataset import read_dataset, usable_photos
     from leafcam_train.networks.backbones import BACKBONES
+    from leafcam_train.report.files import require_free
     from leafcam_train.taxonomy.appearance import species_from_photos
     from leafcam_train.taxonomy.characters import read_characters
     from leafcam_train.taxonomy.results import write_results
@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
 
     if not (options.photos or options.characters):
         raise LeafcamError("There is nothing to cluster", "Give PHOTOS, --characters TABLE.csv or both")
-    require_writable(options.output / "taxonomy.json")
+    require_free(options.output, ["taxonomy.json"])
     photos = usable_photos(read_dataset(options.photos, named_by_file=True)) if options.photos else []
     trees = {}
     if options.characters:  # first, so that a mistake in the table does not wait for the network

@@ -21,11 +21,11 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.base.metrics import headline_rows
     from leafcam_train.data.dataset import read_dataset, usable_photos
     from leafcam_train.data.taxa import read_taxa
-    from leafcam_train.pipeline.model_folder import require_replaceable, save_model
+    from leafcam_train.pipeline.model_folder import require_model_or_nothing, save_model
     from leafcam_train.pipeline.recipes import choose_recipe
     from leafcam_train.pipeline.training import train
 
-    require_replaceable(options.output)
+    require_model_or_nothing(options.output)
     require_writable(options.output)
     recipe = choose_recipe(options.recipe, options.backbone)
     dataset = read_dataset(options.photos)

@@ -1,18 +1,16 @@
 """Read the names file, which gives labels their scientific names."""
 
-import re
 from collections.abc import Collection
 from pathlib import Path
 
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import Label, label_text, plain_spelling, spellings_of
+from leafcam.base.scientific_names import PATHOGEN
 from leafcam.base.terminal import warn
 from leafcam_train.data.tables import read_table
 
 COLUMNS = ("plant", "kind", "scientific_name")
 EXAMPLE = "Start it with the line 'plant,kind,scientific_name', then rows such as 'Tomato,,Solanum lycopersicum'"
-# These are named after their host's genus, as in Piper yellow mottle virus.
-PATHOGEN = re.compile("virus|viroid|phytoplasma", re.IGNORECASE)
 
 
 def read_taxa(table: Path, labels: Collection[Label]) -> dict[Label, str]:

@@ -59,7 +59,7 @@ class Trained:
         return BACKBONES[name].load(weights_folder)
 
 
-def require_replaceable(folder: Path) -> None:
+def require_model_or_nothing(folder: Path) -> None:
     """Only an earlier model may be overwritten; anything else in the folder would be lost."""
     if not folder.exists():
         return
@@ -99,7 +99,7 @@ def save_model(trained: Trained, folder: Path) -> None:
             for at, each in enumerate(chosen)
         },
     }
-    require_replaceable(folder)
+    require_model_or_nothing(folder)
     with replacing(folder) as scratch:
         scratch.mkdir()
         (scratch / HEADER).write_text(json.dumps(header, indent=1))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from leafcam_train.report import plots
-from leafcam_train.report.rendering import data_url, render, write_files
+from leafcam_train.report.files import write_files
+from leafcam_train.report.rendering import data_url, render
 from leafcam_train.studies.grid import Row, grid_table
 
 

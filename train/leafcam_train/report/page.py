@@ -9,7 +9,8 @@ from leafcam.imaging.photos import Photo, load_photo, to_jpeg
 from leafcam_train.base.metrics import headline_rows
 from leafcam_train.pipeline.samples import Sample
 from leafcam_train.report import plots
-from leafcam_train.report.rendering import data_url, render, write_files
+from leafcam_train.report.files import write_files
+from leafcam_train.report.rendering import data_url, render
 
 PAGE, DATA = "report.html", "report.json"
 THUMBNAIL_SIDE = 280

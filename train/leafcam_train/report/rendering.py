@@ -1,13 +1,10 @@
-"""Fill templates, in which users' names stay text, and write the results."""
+"""Fill templates, in which users' names stay text."""
 
 import base64
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from leafcam.base.atomic import replacing
 from leafcam.base.labels import label_text
 from leafcam.base.terminal import percent
 from leafcam_train.base.metrics import score_text, share_text
@@ -23,9 +20,3 @@ def render(template: str, **values: Any) -> str:
 
 def data_url(kind: str, content: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    for name, content in files.items():
-        with replacing(folder / name) as scratch:
-            scratch.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)

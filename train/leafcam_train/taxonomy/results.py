@@ -11,7 +11,7 @@ import numpy as np
 from leafcam.base.labels import plain_spelling
 from leafcam.base.terminal import warn
 from leafcam_train.report import plots
-from leafcam_train.report.rendering import write_files
+from leafcam_train.report.files import write_files
 from leafcam_train.taxonomy.dendrogram import dendrogram
 from leafcam_train.taxonomy.trees import Tree, agreement
 

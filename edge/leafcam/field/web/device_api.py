@@ -2,21 +2,18 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta, timezone
-from pathlib import Path
 
 from flask import Blueprint, Response, jsonify, request
 
-from leafcam.base.place import checked_place
 from leafcam.field.station import Station
-from leafcam.field.web.inputs import json_body, number_from
+from leafcam.field.web.inputs import json_body, number_from, position_from
 from leafcam.hardware.board import temperature
 from leafcam.imaging.framing import choose_box
 from leafcam.imaging.photos import load_photo
-from leafcam.journal.storage import RESERVE_MB, SCRATCH, free_megabytes, require_room
+from leafcam.journal.storage import RESERVE_MB, free_megabytes, require_room
 
 MAX_BUNDLE_MB = 200
 
@@ -37,6 +34,8 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
         free = free_megabytes(station.folder)
         return jsonify(
             camera={"driver": camera.name, "problem": camera.problem and str(camera.problem)},
+            unit=station.journal.facts["unit"],
+            journal=station.journal.facts["id"],
             gps=station.gps.state,
             place=place and asdict(place),
             clock=asdict(station.clock.now()),
@@ -49,11 +48,17 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
     def phone() -> Response:
         body = json_body()
         now = datetime.fromtimestamp(number_from(body.get("time"), 0, 10**10), UTC)
-        station.clock.zone = timezone(timedelta(minutes=round(number_from(body.get("utc_offset"), -840, 840))))
+        zone = timezone(timedelta(minutes=round(number_from(body.get("utc_offset"), -840, 840))))
+        place, age = position_from(body, "phone"), number_from(body.get("age", 0), 0, 10**10)
+        station.clock.zone = zone
         station.clock.report("phone", now)
         if "age" in body:
-            place = checked_place(body.get("latitude"), body.get("longitude"), body.get("accuracy"), "phone")
-            station.locator.report("phone", place, number_from(body["age"], 0, 10**10))
+            station.locator.report("phone", place, age)
+        return status()
+
+    @api.patch("/unit")
+    def rename_unit() -> Response:
+        station.rename_unit(json_body().get("name"))
         return status()
 
     @api.post("/model")
@@ -61,9 +66,8 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
         request.max_content_length = MAX_BUNDLE_MB * 10**6
         body = request.stream
         require_room(station.folder, request.content_length or 0)
-        (station.folder / SCRATCH).mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=station.folder / SCRATCH) as folder:
-            upload = Path(folder) / "upload"
+        with station.journal.working_folder() as folder:
+            upload = folder / "upload"
             with upload.open("wb") as file:
                 shutil.copyfileobj(body, file)
             station.shelf.install(upload)

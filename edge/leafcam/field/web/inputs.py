@@ -1,15 +1,21 @@
 """Check what a request brings."""
 
-import unicodedata
+import math
+import re
+from datetime import datetime
 from typing import Any
 
 from flask import request
 
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import Label
+from leafcam.base.moment import MANUAL, Moment, lies_ahead
+from leafcam.base.place import Place, checked_place
+from leafcam.base.plain_text import MAX_NAME, plain_text
 
-MAX_NAME = 80
 MAX_NOTE = 2000
+SEE_API = "See the API in docs/field.md"
+FIRST_YEAR = 1800
 
 
 def json_body() -> dict[str, Any]:
@@ -18,12 +24,12 @@ def json_body() -> dict[str, Any]:
     except RecursionError:
         body = None
     if not isinstance(body, dict):
-        raise LeafcamError("The request is not a JSON object", "See the API in docs/field.md")
+        raise LeafcamError("The request is not a JSON object", SEE_API)
     return body
 
 
 def note_from(value: object) -> str:
-    return _text(value, "note", MAX_NOTE)
+    return plain_text(value, "note", MAX_NOTE)
 
 
 def label_from(value: object) -> Label | None:
@@ -31,21 +37,64 @@ def label_from(value: object) -> Label | None:
         return None
     if not isinstance(value, list) or len(value) not in (1, 2):
         raise LeafcamError("A name is a plant and perhaps a kind", "Send a list of one or two texts")
-    plant, *kinds = (" ".join(_text(name, "name", MAX_NAME).split()) for name in value)
+    plant, *kinds = (" ".join(plain_text(name, "name").split()) for name in value)
     if not plant:
         raise LeafcamError("The plant has no name", "Type one")
     return (plant, *filter(None, kinds))
 
 
 def number_from(value: object, least: float, most: float) -> float:
-    if not isinstance(value, int | float) or not least <= value <= most:
-        raise LeafcamError(f"{value!r} is not a number from {least} to {most}", "See the API in docs/field.md")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
+        raise LeafcamError(f"{value!r} is not a number from {least} to {most}", SEE_API)
     return value
 
 
-def _text(value: object, what: str, limit: int) -> str:
-    if not isinstance(value, str) or any(unicodedata.category(c) in ("Cc", "Cs") and c not in "\n\r\t" for c in value):
-        raise LeafcamError(f"The {what} is not plain text", "Type it again")
-    if len(value) > limit:
-        raise LeafcamError(f"The {what} has over {limit} characters", "Shorten it")
-    return value.strip()
+def flag_from(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise LeafcamError(f"{value!r} is not true or false", "Send one of those, without quotes")
+    return value
+
+
+def whole_number_from(text: str | None) -> int | None:
+    if text and not re.fullmatch("[0-9]{1,18}", text):
+        raise LeafcamError(f"{text!r} is not a record's number", SEE_API)
+    return int(text) if text else None
+
+
+def taxon_from(value: object) -> str | None:
+    return None if value is None else " ".join(plain_text(value, "scientific name", 2 * MAX_NAME).split())
+
+
+def moment_from(value: object, now: Moment) -> Moment:
+    text = plain_text(value, "time")
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        raise LeafcamError(
+            f"'{text}' is no date or time", "Write it as 2027-03-04, or as 2027-03-04T17:30+05:30"
+        ) from None
+    if time.year < FIRST_YEAR or lies_ahead(time, now):
+        raise LeafcamError(f"No photo can have been taken at {text}", "Check the year")
+    return Moment(
+        time.date().isoformat() if len(text) <= len("2027-03-04") else time.isoformat(timespec="seconds"), MANUAL
+    )
+
+
+def position_from(value: object, source: str) -> Place | None:
+    """None for 0, 0, and for a position that is left out."""
+    if not isinstance(value, dict):
+        raise LeafcamError(
+            "A place is a latitude and a longitude", 'Send {"latitude": 9.5, "longitude": 76.25}, or null'
+        )
+    limits = {"latitude": (-90, 90), "longitude": (-180, 180), "accuracy": (0, math.inf)}
+    latitude, longitude, accuracy = (
+        None if value.get(key) is None else number_from(value[key], *limits[key]) for key in limits
+    )
+    return checked_place(latitude, longitude, accuracy, source)
+
+
+def place_from(value: object) -> Place | None:
+    place = None if value is None else position_from(value, MANUAL)
+    if value is not None and place is None:
+        raise LeafcamError("That is no real position", "Give both a latitude and a longitude, in degrees")
+    return place

@@ -1,16 +1,27 @@
-"""Requests that make, show, change and export records."""
+"""Requests that make, show and change records."""
 
-import tempfile
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request, send_file
 
 from leafcam.base.errors import LeafcamError
 from leafcam.field.station import Station
-from leafcam.field.web.inputs import json_body, label_from, note_from
+from leafcam.field.web.inputs import (
+    flag_from,
+    json_body,
+    label_from,
+    moment_from,
+    note_from,
+    place_from,
+    taxon_from,
+    whole_number_from,
+)
 from leafcam.imaging.photos import load_photo, to_jpeg
-from leafcam.journal.database import PAGE
-from leafcam.journal.exports.formats import FORMATS
-from leafcam.journal.storage import SCRATCH
+from leafcam.journal.record import Record
+from leafcam.journal.storage import THUMBNAIL_SIDE
+from leafcam.journal.store import PAGE
 
 MAX_PHOTO_MB = 40
 SCREEN_SIDE = 900
@@ -32,7 +43,9 @@ def records_api(station: Station) -> Blueprint:
     @api.get("/records")
     def history() -> Response:
         query = request.args
-        records = journal.history(query.get("view", "all"), query.get("text", ""), query.get("before", type=int))
+        records = journal.history(
+            query.get("view", "all"), query.get("text", ""), whole_number_from(query.get("before"))
+        )
         return jsonify(records=[record.as_dict() for record in records], more=len(records) == PAGE)
 
     @api.get("/records/<record_id>")
@@ -41,9 +54,7 @@ def records_api(station: Station) -> Blueprint:
 
     @api.patch("/records/<record_id>")
     def change(record_id: str) -> Response:
-        readers = {"verdict": lambda value: station.spelt(label_from(value)), "note": note_from, "deleted": bool}
-        changes = {key: readers[key](value) for key, value in json_body().items() if key in readers}
-        return jsonify(journal.change(record_id, **changes).as_dict())
+        return jsonify(journal.change(record_id, **_changes(station, journal.get(record_id), json_body())).as_dict())
 
     @api.delete("/bin")
     def empty_bin() -> Response:
@@ -56,7 +67,12 @@ def records_api(station: Station) -> Blueprint:
 
     @api.get("/records/<record_id>/thumbnail")
     def thumbnail(record_id: str) -> Response:
-        return Response(journal.thumbnail(record_id), 200, {"Cache-Control": "private, max-age=86400"}, "image/jpeg")
+        jpeg = journal.thumbnail(record_id)
+        if jpeg is None:  # A repair could not save it.
+            with station.busy:
+                jpeg = to_jpeg(load_photo(station.folder / journal.get(record_id).photos[0]), THUMBNAIL_SIDE)
+            journal.keep_thumbnail(record_id, jpeg)
+        return Response(jpeg, 200, {"Cache-Control": "private, max-age=86400"}, "image/jpeg")
 
     @api.get("/records/<record_id>/photos/<int:index>/<any(original, screen, heat):form>")
     def photo(record_id: str, index: int, form: str) -> Response:
@@ -64,6 +80,8 @@ def records_api(station: Station) -> Blueprint:
         if index >= len(found.photos):
             abort(404, "The record has no such photo.")
         path = (station.folder / found.photos[index]).resolve()
+        if not path.is_file():
+            abort(404, "The photo's file is gone. Merge a backup into the journal to bring it back.")
         if form == "original":
             return send_file(path, as_attachment=True)
         identifier = station.shelf.identifier
@@ -73,13 +91,27 @@ def records_api(station: Station) -> Blueprint:
             image = identifier.heat_map(path, found.answer.best) if form == "heat" else load_photo(path)
         return Response(to_jpeg(image, SCREEN_SIDE), mimetype="image/jpeg")
 
-    @api.get(f"/export/<any({', '.join(FORMATS)}):name>")
-    def export(name: str) -> Response:
-        (station.folder / SCRATCH).mkdir(exist_ok=True)
-        # A file with no name is gone once it has been sent, or the power is cut.
-        file = tempfile.TemporaryFile(dir=station.folder / SCRATCH)  # noqa: SIM115
-        FORMATS[name].write(journal, file)
-        file.seek(0)
-        return send_file(file, as_attachment=True, download_name=FORMATS[name].file_name)
-
     return api
+
+
+def _changes(station: Station, record: Record, body: Mapping[str, Any]) -> dict[str, Any]:
+    readers: dict[str, tuple[str, Callable[[Any], object]]] = {
+        "verdict": ("verdict", lambda value: station.spelt(label_from(value))),
+        "scientific_name": ("taxon", taxon_from),
+        "note": ("note", note_from),
+        "deleted": ("deleted", flag_from),
+        "time": ("moment", lambda value: moment_from(value, station.clock.now())),
+        "place": ("place", place_from),
+    }
+    # A program may send a whole record back. What it has not touched must not become its own word.
+    shown = json.loads(json.dumps(record.as_dict()))
+    echoed = {key for key in ("time", "place") if "time_source" in body and body.get(key) == shown[key]}
+    changes: dict[str, Any] = {
+        name: read(body[key]) for key, (name, read) in readers.items() if key in body.keys() - echoed
+    }
+    verdict = changes.get("verdict", record.verdict)
+    if changes.get("taxon") and not verdict:
+        raise LeafcamError("A scientific name goes with a verdict", "Confirm or correct the record too")
+    if verdict and verdict != record.verdict:
+        changes.setdefault("taxon", station.journal.last_taxon(verdict))
+    return changes

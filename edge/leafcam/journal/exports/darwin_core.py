@@ -1,16 +1,21 @@
 """A Darwin Core Archive of occurrences, for GBIF and herbaria."""
 
+import html
+import itertools
 import zipfile
-from collections.abc import Callable
-from typing import IO
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
-from leafcam.journal.database import Journal
-from leafcam.journal.exports.rows import Row, rows_of
+from leafcam.journal.exports import Tally
+from leafcam.journal.exports.rows import Row, publishable_rows
+from leafcam.journal.exports.zipping import zipped
+from leafcam.journal.publication import LICENCES, missing_facts
+from leafcam.journal.store import Journal
 
 TERMS: dict[str, Callable[[Row], object]] = {
     "occurrenceID": lambda row: row.id,
     "basisOfRecord": lambda row: "MachineObservation" if row.review == "unreviewed" else "HumanObservation",
-    "eventDate": lambda row: row.trusted_time,
+    "eventDate": lambda row: row.time,
     "scientificName": lambda row: row.scientific_name or "Plantae",
     "kingdom": lambda _: "Plantae",
     "vernacularName": lambda row: row.plant,
@@ -36,28 +41,64 @@ META = rf"""<?xml version="1.0" encoding="UTF-8"?>
 </archive>
 """
 EML = """<?xml version="1.0" encoding="UTF-8"?>
-<eml:eml xmlns:eml="eml://ecoinformatics.org/eml-2.1.1" packageId="leafcam-journal" system="leafcam">
+<eml:eml xmlns:eml="eml://ecoinformatics.org/eml-2.1.1" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="eml://ecoinformatics.org/eml-2.1.1 http://rs.gbif.org/schema/eml-gbif-profile/1.2/eml.xsd"
+         packageId="{id}" system="leafcam" scope="system" xml:lang="en">
   <dataset>
-    <title>Plant observations recorded with leafcam</title>
-    <creator><positionName>Observer</positionName></creator>
-    <contact><positionName>Observer</positionName></contact>
+    <title>{title}</title>
+    <creator>{party}</creator>
+    <metadataProvider>{party}</metadataProvider>
+    <language>en</language>
+    <abstract><para>{abstract}</para></abstract>{rights}
+    <contact>{party}</contact>
   </dataset>
 </eml:eml>
 """
+RIGHTS = """
+    <intellectualRights>
+      <para>This work is licensed under a <ulink url="{1}"><citetitle>{0}</citetitle></ulink>.</para>
+    </intellectualRights>"""
 
 
-def write_darwin_core(journal: Journal, file: IO[bytes]) -> int:
-    count = 0
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("meta.xml", META)
-        archive.writestr("eml.xml", EML)
-        with archive.open("occurrence.txt", "w") as table:
-            table.write(_line(list(TERMS)))
-            # A photo that nobody named may show no plant at all, so it is no occurrence.
-            for row in (row for row in rows_of(journal) if row.plant):
-                table.write(_line([value(row) for value in TERMS.values()]))
-                count += 1
-    return count
+def write_darwin_core(journal: Journal, tally: Tally) -> Iterator[bytes]:
+    facts = journal.facts
+    if missing := missing_facts(facts):
+        options = ", ".join(f"--{name}" for name in missing)
+        tally.remarks.append(
+            f"GBIF will not take this archive yet. Export it again with {options}; they are then kept."
+        )
+    lines = itertools.chain([_line(list(TERMS))], _occurrences(journal, tally))
+    return zipped([("meta.xml", [META.encode()]), ("eml.xml", [_eml(facts).encode()]), ("occurrence.txt", lines)], 6)
+
+
+def is_darwin_core_export(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive, archive.open("eml.xml") as eml:
+        return b'system="leafcam"' in eml.read(4096)
+
+
+def _eml(facts: Mapping[str, str]) -> str:
+    said = {name: html.escape(value) for name, value in facts.items()}
+    party = "<positionName>Observer</positionName>"
+    if "creator" in said:
+        party = f"<individualName><surName>{said['creator']}</surName></individualName>"
+    if "contact" in said:
+        party += f"<electronicMailAddress>{said['contact']}</electronicMailAddress>"
+    return EML.format(
+        id=said["id"],
+        title=said.get("title", "Plant observations recorded with leafcam"),
+        abstract=said.get("abstract", ""),
+        party=party,
+        rights=RIGHTS.format(*LICENCES[facts["licence"]]) if "licence" in facts else "",
+    )
+
+
+def _occurrences(journal: Journal, tally: Tally) -> Iterator[bytes]:
+    for row in publishable_rows(journal, tally):
+        if row.trusted_time:
+            tally.written += 1
+            yield _line([value(row) for value in TERMS.values()])
+        else:
+            tally.left_out["no trustworthy date; set it in the app"] += 1
 
 
 def _line(cells: list[object]) -> bytes:

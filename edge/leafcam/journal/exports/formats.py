@@ -1,27 +1,35 @@
 """The export formats by name."""
 
-from collections.abc import Callable
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
 
-from leafcam.journal.database import Journal
-from leafcam.journal.exports.darwin_core import write_darwin_core
-from leafcam.journal.exports.geojson import write_geojson
-from leafcam.journal.exports.spreadsheets import write_csv, write_inaturalist
+from leafcam.journal.exports import Tally
+from leafcam.journal.exports.backup import is_backup, write_backup
+from leafcam.journal.exports.darwin_core import is_darwin_core_export, write_darwin_core
+from leafcam.journal.exports.geojson import is_geojson_export, write_geojson
+from leafcam.journal.exports.inaturalist import is_inaturalist_export, write_inaturalist
+from leafcam.journal.exports.spreadsheets import is_csv_export, write_csv
 from leafcam.journal.exports.training_photos import write_zip
+from leafcam.journal.store import Journal
 
 
 class Format(NamedTuple):
-    write: Callable[[Journal, IO[bytes]], int]
+    write: Callable[[Journal, Tally], Iterator[bytes]]
     file_name: str
-    left_out: str = ""  # why a record may be missing from it
+    is_earlier: Callable[[Path], bool] = lambda _: False  # whether a file is such an export, and may be replaced
+    in_parts: bool = False  # whether each piece is a file of its own
 
 
 FORMATS = {
-    "csv": Format(write_csv, "leafcam.csv"),
-    "geojson": Format(write_geojson, "leafcam.geojson"),
-    "dwca": Format(write_darwin_core, "leafcam-dwca.zip", "no plant is named"),
-    "inaturalist": Format(
-        write_inaturalist, "leafcam-inaturalist.csv", "no scientific name; give 'train' a --names file"
-    ),
-    "photos": Format(write_zip, "leafcam-photos.zip", "not confirmed or corrected"),
+    "csv": Format(write_csv, "leafcam.csv", is_csv_export),
+    "geojson": Format(write_geojson, "leafcam.geojson", is_geojson_export),
+    "dwca": Format(write_darwin_core, "leafcam-dwca.zip", is_darwin_core_export),
+    "inaturalist": Format(write_inaturalist, "leafcam-inaturalist.csv", is_inaturalist_export, in_parts=True),
+    "photos": Format(write_zip, "leafcam-photos.zip"),
+    "backup": Format(write_backup, "leafcam-backup.zip", is_backup),
 }
+
+
+def part_name(first: Path, number: int) -> Path:
+    return first if number == 1 else first.with_stem(f"{first.stem}-part{number}")

@@ -1,19 +1,27 @@
 """GeoJSON (RFC 7946), for maps."""
 
 import json
-from typing import IO
+from collections.abc import Iterator
+from pathlib import Path
 
-from leafcam.journal.database import Journal
+from leafcam.base.atomic import first_bytes
+from leafcam.journal.exports import Tally
 from leafcam.journal.exports.rows import rows_of
+from leafcam.journal.store import Journal
+
+START = b'{"type": "FeatureCollection", "features": ['
 
 
-def write_geojson(journal: Journal, file: IO[bytes]) -> int:
-    # Written a feature at a time: a season's records would not fit a small Pi's memory.
-    file.write(b'{"type": "FeatureCollection", "features": [')
-    count = 0
-    for count, row in enumerate(rows_of(journal), 1):
+def write_geojson(journal: Journal, tally: Tally) -> Iterator[bytes]:
+    yield START
+    for row in rows_of(journal):
         point = None if row.latitude is None else {"type": "Point", "coordinates": [row.longitude, row.latitude]}
         feature = {"type": "Feature", "id": row.id, "geometry": point, "properties": vars(row)}
-        file.write((b",\n" if count > 1 else b"\n") + json.dumps(feature).encode())
-    file.write(b"\n]}\n")
-    return count
+        yield (b",\n" if tally.written else b"\n") + json.dumps(feature).encode()
+        tally.written += 1
+    yield b"\n]}\n"
+
+
+def is_geojson_export(path: Path) -> bool:
+    start = first_bytes(path)
+    return start.startswith(START + b"\n") and (b'"time_source": ' in start or start.endswith(b"[\n]}\n"))

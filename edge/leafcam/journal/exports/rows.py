@@ -1,12 +1,16 @@
 """A record as flat facts, which every format draws on."""
 
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from leafcam.base.labels import Label, label_text
 from leafcam.base.moment import UNTRUSTED
-from leafcam.journal.database import Journal
-from leafcam.journal.record import Record
+from leafcam.base.scientific_names import scientific_name
+from leafcam.journal.exports import Tally
+from leafcam.journal.record import Conflict, Record
+from leafcam.journal.store import Journal
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Row:
     note: str
     model: str
     photos: str
+    unit: str
+    conflicts: str
 
     @property
     def trusted_time(self) -> str:
@@ -36,6 +42,8 @@ class Row:
 
     @property
     def provenance(self) -> str:
+        if not self.model:
+            return "Named by the observer."
         if self.review == "unreviewed":
             return f"Answer of leafcam model {self.model}, not checked by a person."
         return f"Answer of leafcam model {self.model}, {self.review} by the observer."
@@ -47,11 +55,46 @@ class Row:
 
 
 def rows_of(journal: Journal) -> Iterator[Row]:
-    taxa = journal.taxa()
-    return (_row(record, taxa) for record in journal)
+    return (row for row, _ in _with_records(journal))
 
 
-def _row(record: Record, taxa: Mapping[Label, str]) -> Row:
+def publishable_rows(journal: Journal, tally: Tally) -> Iterator[Row]:
+    for row, record in _with_records(journal):
+        if not row.plant:  # A photo that nobody named may show no plant at all.
+            tally.left_out["no plant is named"] += 1
+        elif record.disputed - {"note"}:
+            tally.left_out["journals disagree on it; settle that in the app"] += 1
+        else:
+            yield row
+
+
+def _with_records(journal: Journal) -> Iterator[tuple[Row, Record]]:
+    taxa = functools.cache(journal.taxa)
+
+    @functools.lru_cache(maxsize=4096)
+    def name_of(label: Label, origin: str) -> str:
+        return scientific_name(label, taxa(origin))
+
+    for record in journal:
+        # An empty taxon is a person's word that the last name of the label is no species.
+        label = record.label[:-1] if record.taxon == "" else record.label
+        yield _row(record, record.taxon or name_of(label, record.origin)), record
+
+
+def _conflict_text(conflict: Conflict) -> str:
+    def text(value: Any) -> str:
+        if isinstance(value, dict):
+            return (
+                label_text(value["label"])
+                if "label" in value
+                else " ".join(str(each) for each in value.values() if each is not None)
+            )
+        return " ".join(value) if isinstance(value, list) else "none" if value is None else str(value)
+
+    return f"{conflict.field}: " + " or ".join(f"{text(each.value)} ({each.unit})" for each in conflict.versions)
+
+
+def _row(record: Record, scientific_name: str) -> Row:
     plant, kind = (*record.label, "", "")[:2]
     place = record.place
     return Row(
@@ -60,8 +103,7 @@ def _row(record: Record, taxa: Mapping[Label, str]) -> Row:
         time_source=record.moment.source,
         plant=plant,
         kind=kind,
-        # Only the names file makes a taxon. A kind without an entry may be a disease, so its plant stands in.
-        scientific_name=taxa.get(record.label) or taxa.get(record.label[:1], ""),
+        scientific_name=scientific_name,
         review=record.review,
         status=record.answer.status,
         best_guess=label_text(record.answer.best),
@@ -73,4 +115,6 @@ def _row(record: Record, taxa: Mapping[Label, str]) -> Row:
         note=record.note,
         model=record.answer.model,
         photos=" ".join(record.photos),
+        unit=record.unit,
+        conflicts="; ".join(map(_conflict_text, record.conflicts)),
     )

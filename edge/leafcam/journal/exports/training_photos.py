@@ -1,18 +1,17 @@
 """The confirmed and corrected records as training folders."""
 
-import csv
-import io
 import re
-import shutil
-import zipfile
+import tempfile
 import zlib
-from collections.abc import Iterator
-from pathlib import Path
-from typing import IO, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
 
 from leafcam.imaging.folders import CLUTTER, GROUPS_FILE, SPLIT_NAMES
-from leafcam.journal.database import Journal
-from leafcam.journal.storage import require_room
+from leafcam.journal.exports import Tally
+from leafcam.journal.exports.spreadsheets import csv_line
+from leafcam.journal.exports.zipping import zipped
+from leafcam.journal.store import Journal
 
 # What some file system forbids, what train would pass over, and PlantVillage's separator.
 UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$|(?<=__)_|\.(?=xmp$|aae$)', re.IGNORECASE)
@@ -20,30 +19,36 @@ RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 MAX_NAME_BYTES = 255
 
 
-class Copy(NamedTuple):
-    source: Path
-    name: str
-    specimen: str
+def training_files(journal: Journal, tally: Tally) -> Iterator[tuple[str, Iterable[bytes]]]:
+    with tempfile.TemporaryFile() as groups:
+        groups.write(b"photo,specimen\r\n")
+        for record in journal:
+            if not record.verdict:
+                tally.left_out["not confirmed or corrected"] += 1
+                continue
+            folder, found = "/".join(map(folder_name, record.verdict)), False
+            for path in record.photos:
+                if photo := journal.photo(path):
+                    # The number keeps the order in which they were taken, which training cuts its folds by.
+                    name, found = f"{record.serial:06}-{PurePosixPath(path).name}", True
+                    # File names are unique, so the table needs no folder names, which could pass for formulas.
+                    groups.write(csv_line([name, record.id]).encode())
+                    yield f"{folder}/{name}", [photo]
+            tally.written += found
+            tally.left_out += Counter({"its photos are gone": not found})
+        groups.seek(0)
+        yield GROUPS_FILE, groups
 
 
-def write_folder(journal: Journal, folder: Path) -> int:
-    copies = list(_copies(journal))
-    folder.mkdir()
-    for copy in copies:
-        (folder / copy.name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(copy.source, folder / copy.name)
-    (folder / GROUPS_FILE).write_bytes(_groups(copies))
-    return len({copy.specimen for copy in copies})
+def write_folder(journal: Journal, tally: Tally, folder: Path) -> None:
+    for name, content in training_files(journal, tally):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("wb") as file:
+            file.writelines(content)
 
 
-def write_zip(journal: Journal, file: IO[bytes]) -> int:
-    copies = list(_copies(journal))
-    require_room(journal.folder, sum(copy.source.stat().st_size for copy in copies))
-    with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-        for copy in copies:
-            archive.write(copy.source, copy.name)
-        archive.writestr(GROUPS_FILE, _groups(copies))
-    return len({copy.specimen for copy in copies})
+def write_zip(journal: Journal, tally: Tally) -> Iterator[bytes]:
+    return zipped(training_files(journal, tally), 0)
 
 
 def folder_name(name: str) -> str:
@@ -54,19 +59,3 @@ def folder_name(name: str) -> str:
     if RESERVED.fullmatch(safe) or safe.lower() in CLUTTER | SPLIT_NAMES:
         return f"%{ord(safe[0]):02X}{safe[1:]}"
     return safe
-
-
-def _copies(journal: Journal) -> Iterator[Copy]:
-    for record in journal:
-        if record.verdict:
-            folder = "/".join(map(folder_name, record.verdict))
-            for photo in map(Path, record.photos):
-                # The number keeps the order in which they were taken, which training cuts its folds by.
-                yield Copy(journal.folder / photo, f"{folder}/{record.number:06}-{photo.name}", record.id)
-
-
-def _groups(copies: list[Copy]) -> bytes:
-    text = io.StringIO()
-    # File names are unique, so the table needs no folder names, which a spreadsheet might take for formulas.
-    csv.writer(text).writerows([("photo", "specimen"), *((Path(copy.name).name, copy.specimen) for copy in copies)])
-    return text.getvalue().encode()

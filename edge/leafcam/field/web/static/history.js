@@ -22,7 +22,7 @@ async function load(older) {
 }
 
 function row(record) {
-  const details = [timeText(record.time, record.time_source), record.verdict && record.review, record.note.slice(0, 60)];
+  const details = [timeText(record.time, record.time_source), record.conflicts.length && "conflict", record.verdict && record.review, record.note.slice(0, 60)];
   const name = element("b", {}, labelText(record.verdict ?? record.label) || "Not sure");
   const text = element("span", {}, name, element("small", {}, details.filter(Boolean).join(" · ")));
   const picture = element("img", { src: `api/records/${record.id}/thumbnail`, alt: "", loading: "lazy" });

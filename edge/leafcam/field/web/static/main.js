@@ -3,11 +3,19 @@ import { request } from "./api.js";
 import { openCamera, runPreview } from "./camera.js";
 import { openHistory } from "./history.js";
 import { locate } from "./phone.js";
+import { openPublish } from "./publish.js";
 import { openRecord } from "./record.js";
 import { refreshStatus } from "./status.js";
 import { $, action } from "./ui.js";
 
-const SCREENS = { camera: openCamera, record: openRecord, history: openHistory, status: refreshStatus, unlock() {} };
+const SCREENS = {
+  camera: openCamera,
+  record: openRecord,
+  history: openHistory,
+  publish: openPublish,
+  status: refreshStatus,
+  unlock() {},
+};
 
 async function unlock(key) {
   await request("session", { method: "POST", headers: { Authorization: `Bearer ${encodeURIComponent(key.trim())}` } });

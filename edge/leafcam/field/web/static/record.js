@@ -1,5 +1,7 @@
 // One record: the answer, and what a person says of it.
 import { call, request } from "./api.js";
+import { changedCircumstances, showCircumstances } from "./circumstances.js";
+import { drawConflicts } from "./conflicts.js";
 import { $, action, element, labelText, percent, placeText, timeText, toast } from "./ui.js";
 
 const STANDINGS = { identified: "Identified", partial: "Plant only", unknown: "No name given" };
@@ -11,6 +13,7 @@ export async function openRecord(id) {
   record = await call(`records/${encodeURIComponent(id)}`);
   $("note").value = record.note;
   $("correction").hidden = true;
+  $("when-where").open = false;
   drawPhotos(record.photos.map((_, index) => photoPath(index, "screen")).map((path) => `api/${path}`), false);
   draw();
 }
@@ -27,17 +30,21 @@ function draw() {
   $("verdict").className = record.verdict ? "" : record.status;
   $("standing").textContent = REVIEWS[record.review] ?? standing;
   $("plant").textContent = plant ?? "Not sure";
-  $("kind").textContent = kind ?? "";
+  $("kind").textContent = [kind, record.scientific_name !== kind && record.scientific_name].filter(Boolean).join(" · ");
   $("reason").textContent = record.verdict || record.status === "identified" ? "" : record.reason;
-  const guesses = [{ label: record.best, confidence: record.confidence }, ...record.alternatives];
+  const guesses = record.best.length ? [{ label: record.best, confidence: record.confidence }, ...record.alternatives] : [];
   $("guesses").replaceChildren(
     ...guesses.map(({ label, confidence }) => element("li", {}, element("b", {}, percent(confidence)), labelText(label))),
   );
   $("confirm").textContent = record.verdict ? "Take back" : `Confirm ${toConfirm().at(-1)}`;
+  $("confirm").hidden = !record.verdict && !record.best.length;
   $("confirm").className = record.label.length && !record.verdict ? "main" : "";
   $("delete").textContent = record.deleted ? "Restore" : "Delete";
   const place = record.place ? placeText(record.place) : "No place";
-  $("facts").textContent = `${timeText(record.time, record.time_source)} · ${place} · model ${record.model}`;
+  const facts = [timeText(record.time, record.time_source), place, record.unit, record.model && `model ${record.model}`];
+  $("facts").textContent = facts.filter(Boolean).join(" · ");
+  showCircumstances(record);
+  drawConflicts(record.conflicts, change);
 }
 
 function drawPhotos(sources, heat) {
@@ -53,6 +60,7 @@ async function change(json) {
   const changed = await patch(record.id, json);
   if (changed.id !== record.id) return; // The page has moved on to another record.
   record = changed;
+  if ("note" in json) $("note").value = record.note;
   draw();
 }
 
@@ -72,20 +80,27 @@ async function saveNote() {
 $("confirm").onclick = action(() => change({ verdict: record.verdict ? null : toConfirm() }));
 $("correct").onclick = action(async () => {
   labels = await call("labels");
-  [$("new-plant").value, $("new-kind").value] = [...(record.verdict ?? record.best), ""];
+  [$("new-plant").value, $("new-kind").value] = [...(record.verdict ?? record.best), "", ""];
+  $("new-taxon").value = record.scientific_name ?? "";
   suggest("plants", labels.map(([plant]) => plant));
   suggestKinds();
   $("correction").hidden = false;
   $("correction").scrollIntoView({ block: "end" });
 });
 $("new-plant").oninput = () => {
-  $("new-kind").value = ""; // The old plant's kind would be wrong for the new one.
+  $("new-kind").value = $("new-taxon").value = ""; // The old plant's would be wrong for the new one.
   suggestKinds();
 };
 $("correction").onsubmit = action(async () => {
-  await change({ verdict: [$("new-plant").value, $("new-kind").value] });
+  const taxon = $("new-taxon").value.trim();
+  const said = taxon || record.scientific_name ? { scientific_name: taxon || null } : {};
+  await change({ verdict: [$("new-plant").value, $("new-kind").value], ...said });
   $("correction").hidden = true;
   $("verdict").scrollIntoView({ block: "end" });
+});
+$("circumstances").onsubmit = action(async () => {
+  await change(changedCircumstances());
+  $("when-where").open = false;
 });
 $("add-leaf").onclick = () => (location.hash = `camera/${record.id}`);
 $("why").onclick = action(async () => {

@@ -7,9 +7,10 @@ const MAX_BUNDLE_MB = 200;
 const HOT_CELSIUS = 80; // where a Pi starts to slow down
 
 export async function refreshStatus() {
-  const { camera, gps, place, clock, disk, temperature, model } = await report();
+  const { unit, camera, gps, place, clock, disk, temperature, model } = await report();
   const space = disk.free_mb < 1000 ? `${disk.free_mb} MB` : `${(disk.free_mb / 1000).toFixed(1)} GB`;
   const readings = [
+    ["Unit", unit, false],
     ["Camera", camera.problem ?? camera.driver, camera.problem],
     ["GPS", gps, false],
     ["Place", place ? placeText(place) : "None. Allow this page to use the phone's location.", !place],
@@ -39,6 +40,11 @@ $("bundle").onchange = action(async () => {
   await changedModel(await send("model", file, MAX_BUNDLE_MB));
 });
 $("roll-back").onclick = action(async () => changedModel(await call("model/roll-back", { method: "POST" })));
+$("rename").onclick = action(async () => {
+  const name = prompt("What does your team call this unit?");
+  if (name) await call("unit", { method: "PATCH", json: { name } });
+  await refreshStatus();
+});
 $("shut-down").onclick = action(async () => {
   if (!confirm("Shut the device down?")) return;
   const { message } = await call("shut-down", { method: "POST" });

@@ -20,8 +20,12 @@ export function percent(share) {
 }
 
 export function timeText(time, source) {
-  const text = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return source === "untrusted" ? `${text} (clock not set)` : text;
+  // The time is shown as it was at the plant, whatever zone the phone is in now.
+  const timed = time.includes("T");
+  const wallClock = new Date(timed ? `${time.slice(0, 19)}Z` : time);
+  const text = wallClock.toLocaleString([], { dateStyle: "medium", timeStyle: timed ? "short" : undefined, timeZone: "UTC" });
+  const zone = time.endsWith("+00:00") && new Date().getTimezoneOffset() ? " UTC" : "";
+  return text + zone + (source === "untrusted" ? " (time not trusted)" : "");
 }
 
 export function placeText(place) {

@@ -3,22 +3,24 @@ import itertools
 import json
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import subprocess
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from helpers import RELEASED, jpeg, leaf, leafcam
 from kills import forked
-from leafcam import LeafcamError
 from leafcam.field.station import Station
 from leafcam.hardware.cameras.supervised import SupervisedCamera
 from leafcam.journal import storage
-from leafcam.journal.database import Journal, StorageError
+from leafcam.journal.database import Database, StorageError
+from leafcam.journal.store import Journal
 
 
 def app_on(data, frames, **options):
@@ -26,6 +28,7 @@ def app_on(data, frames, **options):
     return forked("field", "--data", data, *settings, "--json", "--every", 0, **options)
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_statement_of_the_first_start_leaves_a_journal_that_works(frames, tmp_path):
     for statement in itertools.count(1):
         data = tmp_path / str(statement)
@@ -36,9 +39,59 @@ def test_a_kill_at_any_statement_of_the_first_start_leaves_a_journal_that_works(
             assert process.exitcode == -signal.SIGKILL and (data / "journal.sqlite").exists()
         with contextlib.closing(Station(RELEASED / "forest.leafcam", data, SupervisedCamera("files:none"))) as station:
             record = station.upload(jpeg(leaf()))
-            station.journal.verify()
+            station.journal.database.verify()
             assert list(station.journal)[-1] == record and station.journal.taxa()["Tomato",] == "Solanum lycopersicum"
     assert statement > 12
+
+
+def dump(folder):
+    with contextlib.closing(sqlite3.connect(folder / "journal.sqlite")) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0], sorted(database.iterdump())
+
+
+def test_a_kill_at_any_statement_of_the_migration_leaves_format_1_or_all_of_format_2(tmp_path):
+    states = []
+    for statement in itertools.count(1):
+        data = shutil.copytree(
+            RELEASED / "journal", tmp_path / str(statement), ignore=shutil.ignore_patterns("*.*g", "models")
+        )
+        with forked("merge", data, "-o", data, fatal_statement=statement) as (process, _):
+            process.join()
+        states.append(dump(data))
+        if process.exitcode == 0:
+            break
+    old, new = dump(shutil.copytree(RELEASED / "journal", tmp_path / "old")), states[-1]
+    assert (
+        (old[0], new[0]) == (1, 2) and states.count(old) > 40 and states.count(old) + states.count(new) == len(states)
+    )
+
+
+def test_a_second_app_stops_and_a_killed_one_leaves_no_lock(frames, tmp_path):
+    second = ("--model", RELEASED / "forest.leafcam", "--data", tmp_path / "data", "--gps", "off", "--port", 0)
+    for _ in range(2):
+        with app_on(tmp_path / "data", frames) as (_, output):
+            assert output.readline()
+            for command in (
+                ("field", *second),
+                ("merge", RELEASED / "journal", "-o", tmp_path / "data"),
+                ("repair", tmp_path / "data"),
+            ):
+                assert "already using the journal" in leafcam(*command, status=1).err
+
+
+def test_the_app_deletes_nothing_that_it_did_not_make(lite, second_bundle, tmp_path):
+    theirs = [tmp_path / name for name in ("scratch/thesis.txt", "models/my-own-plants-01.leafcam", "photos/a.jpg")]
+    leftover = tmp_path / ".leafcam-working-x/upload"
+    for path in (*theirs, leftover):
+        path.parent.mkdir()
+        path.write_text("mine")
+    with contextlib.closing(Station(lite.bundle, tmp_path, SupervisedCamera("files:none"))) as station:
+        for bundle in (second_bundle, RELEASED / "shape.leafcam", RELEASED / "forest.leafcam"):
+            station.shelf.install(Path(shutil.copy(bundle, tmp_path / "upload")))
+        station.journal.change(station.upload(jpeg(leaf())).id, deleted=True)
+        station.empty_bin()
+    assert [path.read_text() for path in theirs] == ["mine"] * 3 and not leftover.parent.exists()
+    assert len(list(tmp_path.glob("models/*.leafcam"))) == 3
 
 
 @pytest.mark.slow
@@ -52,8 +105,8 @@ def test_a_hundred_kills_lose_no_record_that_was_printed(frames, tmp_path):
             time.sleep(rng.uniform(0, 0.06))
             process.kill()
             printed += [json.loads(line) for line in [first, *output] if line.endswith("\n")]
-    journal = Journal(tmp_path / "data")
-    journal.verify()
+    journal = Journal(Database(tmp_path / "data/journal.sqlite"))
+    journal.database.verify()
     records = {record.id: record for record in journal}
     assert len(printed) >= 80
     assert all(json.loads(json.dumps(records[line["id"]].as_dict())) == line for line in printed)
@@ -71,7 +124,7 @@ def test_the_photo_and_its_folders_reach_the_disk_before_the_record(station, mon
     monkeypatch.setattr(os, "fsync", fsync)
     photo = station.folder / station.capture().photos[0]
     assert synced == {path.stat().st_ino: 0 for path in (photo, *photo.parents[:3])}
-    assert station.journal._all("PRAGMA synchronous")[0][0] == 3
+    assert station.journal.database.run("PRAGMA synchronous")[0][0] == 3
 
 
 @pytest.fixture
@@ -106,7 +159,7 @@ def test_a_full_disk_stops_captures_and_loses_nothing(lite, frames, small_disk, 
         assert all(Image.open(station.folder / record.photos[0]).load() for record in kept)
         (small_disk / "ballast").unlink()
         assert station.capture().number == len(kept) + 1
-        station.journal.verify()
+        station.journal.database.verify()
 
 
 def test_uploads_stop_too_when_the_disk_is_nearly_full(client, frames, monkeypatch):
@@ -117,7 +170,7 @@ def test_uploads_stop_too_when_the_disk_is_nearly_full(client, frames, monkeypat
 
 
 def test_a_page_of_history_does_not_read_the_whole_journal(station):
-    record, database = station.capture(), station.journal._database
+    record, database = station.capture(), station.journal.database.connection
     database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
     for index in range(3000):
         station.journal.add(replace(record, id=str(index)), b"")
@@ -131,12 +184,13 @@ def test_a_page_of_history_does_not_read_the_whole_journal(station):
 
 
 def test_a_newer_missing_or_damaged_journal(station, tmp_path):
-    with pytest.raises(LeafcamError, match="holds no journal"):
-        Journal(tmp_path)
+    arguments = ("--format", "csv", "-o", tmp_path / "a")
+    assert "holds no journal" in leafcam("export", tmp_path, *arguments, status=1).err
     with contextlib.closing(sqlite3.connect(station.folder / "journal.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(LeafcamError, match="newer leafcam"):
-        Journal(station.folder)
+        database.execute("PRAGMA user_version = 3")
+    assert "newer leafcam" in leafcam("export", station.folder, *arguments, status=1).err
+    station.close()
+    assert "newer leafcam" in leafcam("repair", station.folder, status=1).err
     (tmp_path / "journal.sqlite").write_text("not a database, but somebody's season")
     assert "cannot be used" in leafcam("export", tmp_path, "--format", "csv", "-o", tmp_path / "a", status=1).err
     assert (tmp_path / "journal.sqlite").read_text().endswith("season")

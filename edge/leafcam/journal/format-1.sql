@@ -1,3 +1,4 @@
+-- A new journal is made as format 1, and then migrated like any other.
 CREATE TABLE records (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,

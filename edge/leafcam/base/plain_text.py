@@ -1,0 +1,20 @@
+"""Check text that a person typed."""
+
+import re
+import unicodedata
+
+from leafcam.base.errors import LeafcamError
+
+MAX_NAME = 80
+
+
+def plain_text(value: object, what: str, limit: int = MAX_NAME) -> str:
+    if (
+        not isinstance(value, str)
+        or any(unicodedata.category(c) in ("Cc", "Cs") and c not in "\n\r\t" for c in value)
+        or re.search("[\ufffe\uffff]", value)
+    ):
+        raise LeafcamError(f"The {what} is not plain text", "Type it again")
+    if len(value) > limit:
+        raise LeafcamError(f"The {what} has over {limit} characters", "Shorten it")
+    return value.strip()

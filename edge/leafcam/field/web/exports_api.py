@@ -1,0 +1,74 @@
+"""Requests that download the journal, and that describe it for publishing."""
+
+import itertools
+import mimetypes
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from flask import Blueprint, Response, jsonify
+
+from leafcam.field.web.inputs import json_body
+from leafcam.journal.exports import Tally
+from leafcam.journal.exports.formats import FORMATS, part_name
+from leafcam.journal.exports.zipping import zipped
+from leafcam.journal.publication import PUBLICATION_FACTS, checked_fact
+from leafcam.journal.store import Journal
+
+
+def exports_api(journal: Journal) -> Blueprint:
+    api = Blueprint("exports", __name__)
+
+    @api.get(f"/export/<any({', '.join(FORMATS)}):name>")
+    def export(name: str) -> Response:
+        chosen, file_name = FORMATS[name], Path(FORMATS[name].file_name)
+        pieces = chosen.write(journal, Tally())
+        if chosen.in_parts:
+            first = list(itertools.islice(pieces, 2))
+            parts = (
+                (part_name(file_name, number).name, [part])
+                for number, part in enumerate(itertools.chain(first, pieces), 1)
+            )
+            pieces, file_name = (
+                (zipped(parts, 6), file_name.with_suffix(".zip")) if first[1:] else (iter(first), file_name)
+            )
+        body = _in_blocks(pieces)
+        start = next(body)  # Whatever goes wrong at the start can still be told as an error.
+        response = Response(
+            itertools.chain([start], body), mimetype=mimetypes.guess_type(file_name)[0] or "application/octet-stream"
+        )
+        if name == "inaturalist" and file_name.suffix == ".csv":
+            response.content_type = "text/csv; charset=iso-8859-1"
+        response.headers.set("Content-Disposition", "attachment", filename=file_name.name)
+        response.call_on_close(body.close)
+        return response
+
+    @api.get("/export/<any(dwca, inaturalist):name>/tally")
+    def tally(name: str) -> Response:
+        counted = Tally()
+        for _ in FORMATS[name].write(journal, counted):
+            pass
+        return jsonify(vars(counted))
+
+    @api.get("/publication")
+    def publication() -> Response:
+        return jsonify({name: journal.facts.get(name) for name in PUBLICATION_FACTS})
+
+    @api.patch("/publication")
+    def describe() -> Response:
+        journal.note_facts(
+            {name: checked_fact(name, value) for name, value in json_body().items() if name in PUBLICATION_FACTS}
+        )
+        return publication()
+
+    return api
+
+
+def _in_blocks(pieces: Iterator[bytes]) -> Generator[bytes, None, None]:
+    """A packet for each row would be slow."""
+    block = bytearray()
+    for piece in pieces:
+        block += piece
+        if len(block) > 2**16:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)

@@ -1,0 +1,105 @@
+"""Open a photo's file by its content, with the oddities that cameras leave in it."""
+
+import contextlib
+import functools
+import io
+import re
+from typing import IO
+
+from PIL import Image, UnidentifiedImageError
+from PIL.ExifTags import Base
+
+from leafcam.base.errors import PhotoError
+from leafcam.imaging.tags import UNUSABLE
+
+MAX_PIXELS = 250_000_000
+# Pillow hands some other formats to outside programs.
+PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "HEIF", "AVIF")
+HEAD = 2**16  # bytes in which a file says what it is
+RAW_SIGNATURE = re.compile(
+    rb"IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|\0MRM|FOVb|II\x1a\0\0\0HEAPCCDR|II\*\0.{4}CR|.{4}ftypcrx ", re.DOTALL
+)
+SENSOR_DATA = (32803, 34892)  # TIFF's codes for a colour filter array, and for linear raw
+END_OF_JPEG = b"\xff\xd9"
+
+# Pillow's own limit would refuse a 200 MP phone photo.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+def open_image(file: IO[bytes]) -> Image.Image:
+    """With its metadata, and no pixels yet."""
+    head = file.read(HEAD)
+    if not head:
+        raise PhotoError("The file is empty", "Copy it again")
+    if RAW_SIGNATURE.match(head) or (head[:4] in (b"II*\0", b"MM\0*") and _is_raw_tiff(file)):
+        # What could be read of it is a small preview.
+        raise PhotoError("This is a camera's RAW file", "Use the JPEG that the camera saved with it, or export one")
+    try:
+        image = Image.open(file, formats=readable_formats())
+    except UnidentifiedImageError:
+        raise PhotoError("The file is not a photo", "Use JPEG, PNG, HEIC, WebP, TIFF or BMP") from None
+    except Image.DecompressionBombError:
+        raise _too_large() from None
+    if image.width * image.height > MAX_PIXELS:
+        raise _too_large()
+    # Pillow passes on the colour codes of neither AVIF nor PNG.
+    if image.format in ("AVIF", "PNG") and (codes := re.search(rb"colrnclx\0(.)\0(.)|\x04cICP(.)(.)", head, re.DOTALL)):
+        primaries, transfer = b"".join(filter(None, codes.groups()))
+        image.info["nclx_profile"] = {"color_primaries": primaries, "transfer_characteristics": transfer}
+    return image
+
+
+def decode(file: IO[bytes], least_side: int) -> Image.Image:
+    """A large JPEG is decoded at a fraction of its size, which leaves it `least_side` or more."""
+
+    def loaded(image: Image.Image) -> Image.Image:
+        image.draft(None, (least_side, least_side))
+        image.load()
+        return image
+
+    image = open_image(file)
+    try:
+        return loaded(image)
+    except OSError:
+        if image.format not in ("JPEG", "MPO"):
+            raise
+        # Some cameras write no end marker. The picture is whole if what is put after it changes no pixel.
+        file.seek(0)
+        content = file.read().rstrip(b"\xff")
+        ended, padded = (
+            loaded(open_image(io.BytesIO(content + filler + END_OF_JPEG))) for filler in (b"", b"\x5a\xa7" * 64)
+        )
+        if ended.tobytes() != padded.tobytes() or (image.info.get("progressive") and not _has_last_scan(content)):
+            raise
+        return ended
+
+
+def _has_last_scan(content: bytes) -> bool:
+    """Whether a progressive JPEG's brightness has been refined to its last bit, which its final scan does."""
+    return bool(re.search(rb"\xff\xda\0\x08\x01\x01.[\x01-\x3f]\x3f\x10", content, re.DOTALL))
+
+
+def _is_raw_tiff(file: IO[bytes]) -> bool:
+    with contextlib.suppress(*UNUSABLE):
+        file.seek(0)
+        tags = Image.Exif()
+        tags.load_from_fp(file)
+        preview_first = tags.get(Base.NewSubfileType, 0) & 1
+        return bool(preview_first or Base.DNGVersion in tags or tags.get(Base.PhotometricInterpretation) in SENSOR_DATA)
+    return False
+
+
+@functools.cache
+def readable_formats() -> tuple[str, ...]:
+    # A device with Bookworm's own Pillow goes without HEIC.
+    with contextlib.suppress(ImportError):
+        import pillow_heif
+
+        pillow_heif.register_heif_opener()
+    Image.init()
+    return tuple(name for name in PILLOW_FORMATS if name in Image.OPEN)
+
+
+def _too_large() -> PhotoError:
+    return PhotoError(f"The photo has more than {MAX_PIXELS // 10**6} megapixels", "Save a smaller copy")

@@ -1,0 +1,96 @@
+"""A record's history: stamped changes, each of which names the ones that it follows.
+
+A change is known by its content, so merging two journals is the union of their changes, in any order. No
+clock decides between two of them; the stamp's time is for people to read.
+"""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from leafcam.journal.record import Record
+
+DEFAULTS = {"verdict": None, "note": "", "deleted": False}
+
+
+class Stamp(NamedTuple):
+    journal: str
+    unit: str
+    time: str
+    time_source: str
+
+
+class Change:
+    def __init__(self, body: str) -> None:
+        self.body = body
+        self.id = hashlib.sha256(body.encode()).hexdigest()[:32]
+        content = json.loads(body)
+        self.record: str = content["record"]
+        self.parents: list[str] = content["parents"]
+        self.stamp = Stamp(*content["stamp"])
+        self.edits: dict[str, Any] = content["edits"]
+
+    @classmethod
+    def new(cls, record: str, parents: Iterable[str], stamp: Stamp, edits: Mapping[str, Any]) -> Self:
+        content = {"record": record, "parents": sorted(parents), "stamp": stamp, "edits": edits}
+        return cls(json.dumps(content, sort_keys=True, separators=(",", ":")))
+
+    @property
+    def erases(self) -> bool:
+        return "erased" in self.edits
+
+
+def edits_of(record: Record) -> dict[str, Any]:
+    return {
+        "time": {"time": record.moment.time, "source": record.moment.source},
+        "place": record.place and dict(vars(record.place)),
+        "photos": {"photos": record.photos, "answer": record.answer.as_dict()},
+        # A verdict holds for the photos that the person saw.
+        "verdict": None
+        if record.verdict is None
+        else {"label": record.verdict, "taxon": record.taxon, "photos": record.photos},
+        "note": record.note,
+        "deleted": record.deleted,
+    }
+
+
+def first_changes(record: Record, stamp: Stamp, recovered: bool = False) -> list[Change]:
+    """A history for a record that has none. Two copies of it share the changes on which they agree.
+
+    What `repair` has `recovered` from a bare photo gives way to the real record, should a merge bring that back.
+    """
+    edits = edits_of(record)
+    said = {field: value for field in DEFAULTS if (value := edits.pop(field)) != DEFAULTS[field]}
+    changes = [
+        Change.new(record.id, (), stamp, edits | {"serial": record.serial} | ({"recovered": True} if recovered else {}))
+    ]
+    for field, value in said.items():
+        parents = changes if field == "deleted" else changes[:1]
+        changes.append(Change.new(record.id, (each.id for each in parents), stamp, {field: value}))
+    return changes
+
+
+def next_change(history: Collection[Change], stamp: Stamp, edits: Mapping[str, Any]) -> Change:
+    followed = {parent for change in history for parent in change.parents}
+    return Change.new(next(iter(history)).record, {change.id for change in history} - followed, stamp, edits)
+
+
+def erasure(history: Collection[Change], stamp: Stamp, photos: Sequence[str]) -> Change:
+    """The mark that emptying the bin leaves. It names the changes that it ends, and holds none of their content."""
+    known = {each for change in history for each in (change.id, *change.parents)}
+    return Change.new(next(iter(history)).record, known, stamp, {"deleted": True, "erased": photos})
+
+
+def surviving(changes: Iterable[Change]) -> list[Change]:
+    """Without what was erased. A change that no eraser saw survives, with all that it builds on."""
+    by_id = {change.id: change for change in changes}
+    erased = {parent for change in by_id.values() if change.erases for parent in change.parents}
+    kept: dict[str, Change] = {}
+    pending = [change for change in by_id.values() if change.erases or change.id not in erased]
+    while pending:
+        change = pending.pop()
+        if change.id not in kept:
+            kept[change.id] = change
+            pending += [] if change.erases else [by_id[parent] for parent in change.parents if parent in by_id]
+    return sorted(kept.values(), key=lambda change: change.id)

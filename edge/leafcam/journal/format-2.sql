@@ -1,0 +1,36 @@
+-- From format 1. A row of `records` becomes a summary of that record's `changes`, which are what merging joins.
+CREATE TABLE changes (
+    record TEXT NOT NULL,
+    id TEXT NOT NULL,    -- a digest of the body
+    body TEXT NOT NULL,  -- JSON: the record, the changes that it follows, its stamp and its edits
+    UNIQUE (record, id)
+);
+
+ALTER TABLE records ADD origin TEXT NOT NULL DEFAULT '';       -- the id of the journal that made it
+ALTER TABLE records ADD serial INTEGER NOT NULL DEFAULT 0;     -- its number there
+ALTER TABLE records ADD unit TEXT NOT NULL DEFAULT '';         -- that journal's name at the time
+ALTER TABLE records ADD taxon TEXT;                            -- the scientific name that a person gave
+ALTER TABLE records ADD conflicts TEXT NOT NULL DEFAULT '[]';  -- JSON
+ALTER TABLE records ADD revision INTEGER NOT NULL DEFAULT 0;   -- how many changes it sums up
+CREATE INDEX export_order ON records (origin, serial, id);
+
+CREATE TABLE photos (
+    path TEXT NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (path, record)
+) WITHOUT ROWID;
+
+-- Two teams may mean different plants by one label, so each journal keeps its own names.
+CREATE TABLE names (
+    journal TEXT NOT NULL,
+    label TEXT NOT NULL,  -- JSON
+    name TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    PRIMARY KEY (journal, label)
+);
+
+-- The journal's id, its unit's name, and what its publisher said of it.
+CREATE TABLE facts (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);

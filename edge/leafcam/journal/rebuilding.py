@@ -1,0 +1,94 @@
+"""Make a sound database from what is left of a damaged one.
+
+Each record is stored twice, as its changes and as the row that sums them up, and either is enough.
+"""
+
+import contextlib
+import json
+import uuid
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from leafcam.bundle.model_format import MALFORMED
+from leafcam.journal.changes import Change, Stamp, edits_of, first_changes, next_change, surviving
+from leafcam.journal.migration import inherited_stamp
+from leafcam.journal.publication import PUBLICATION_FACTS
+from leafcam.journal.record import Record
+from leafcam.journal.resolution import resolve
+from leafcam.journal.salvage import Value, salvage_rows
+from leafcam.journal.store import Journal
+from leafcam.journal.tables import absorb, record_of
+
+FORMAT_2_COLUMNS = ("", 0, "", None, "[]", 0)  # what a row of format 1 lacks
+FACTS = ("id", "unit", *PUBLICATION_FACTS)
+
+
+def rebuild(damaged: Path, journal: Journal) -> None:
+    """Fill a new journal."""
+    database = journal.database
+    columns = [row["name"] for row in database.run("PRAGMA table_info(records)")]
+    with database.transaction():
+        # Temporary tables live on the disk, so a large journal does not fill the memory.
+        database.run("CREATE TEMP TABLE found (record TEXT, kind TEXT, rank INTEGER, content)")
+        for row_id, values in salvage_rows(damaged):
+            with contextlib.suppress(*MALFORMED):
+                _sort(journal, columns, row_id, values)
+        database.run("CREATE INDEX found_records ON found (record)")
+        oldest = database.run(
+            "SELECT record FROM found WHERE kind = 'row' ORDER BY json_extract(content, '$.number') LIMIT 1"
+        )
+        inherited = inherited_stamp(oldest[0][0] if oldest else "")
+        database.run("UPDATE names SET journal = ? WHERE journal = ''", inherited.journal)
+        order = "min(CASE kind WHEN 'row' THEN json_extract(content, '$.number') END) NULLS LAST, min(rank)"
+        for (record_id,) in database.run(f"SELECT record FROM found GROUP BY record ORDER BY {order}"):
+            _restore(journal, record_id, inherited)
+        database.run("DROP TABLE found")
+
+
+def _sort(journal: Journal, columns: list[str], row_id: int, values: list[Value]) -> None:
+    """Tell a row's table by its shape."""
+    keep = partial(journal.database.run, "INSERT INTO found VALUES (?, ?, ?, ?)")
+    match values:
+        case [str(), str(change_id), str(body)] if Change(body).id == change_id:
+            keep(Change(body).record, "change", row_id, body)
+        case [str(record_id), bytes(jpeg)] if jpeg.startswith(b"\xff\xd8") and jpeg.endswith(b"\xff\xd9"):
+            keep(record_id, "thumbnail", row_id, jpeg)
+        case [str(origin), str(label), str(name), int(revision)] if tuple(json.loads(label)):
+            journal.merge_name(origin, label, name, revision)
+        case [str(name), str(value)] if name in FACTS:
+            journal.note_facts({name: value})
+        case [str(label), str(name)] if tuple(json.loads(label)):  # the names of format 1
+            journal.merge_name("", label, name, 0)
+        case [None, str(record_id), *rest]:
+            padding = FORMAT_2_COLUMNS if len(values) < len(columns) else ()
+            row = dict(zip(columns, (row_id, record_id, *rest, *padding), strict=True))
+            resolve(first_changes(record_of(row), journal.stamp()))  # It raises if the row is garbled.
+            keep(str(uuid.UUID(record_id)), "row", row["revision"], json.dumps(row))
+
+
+def _restore(journal: Journal, record_id: str, inherited: Stamp) -> None:
+    found = defaultdict(list)
+    for kind, content in journal.database.run(
+        "SELECT kind, content FROM found WHERE record = ? ORDER BY rank", record_id
+    ):
+        found[kind].append(content)
+    changes = surviving(map(Change, found["change"]))
+    row = json.loads(found["row"][-1]) if found["row"] else None
+    if row and not any(change.erases for change in changes) and (not changes or row["revision"] > len(changes)):
+        changes += _changes_to(record_of(row), changes, inherited, journal.stamp())
+    if changes and absorb(journal.database, changes) and found["thumbnail"]:
+        journal.keep_thumbnail(record_id, found["thumbnail"][0])
+
+
+def _changes_to(record: Record, left: list[Change], inherited: Stamp, now: Stamp) -> list[Change]:
+    """What stands in for the changes that are lost."""
+    if not record.origin:
+        return first_changes(replace(record, serial=record.number), inherited)
+    stamp = now._replace(journal=record.origin, unit=record.unit)
+    return (
+        [next_change(left, stamp, edits_of(record) | {"serial": record.serial})]
+        if left
+        else first_changes(record, stamp)
+    )

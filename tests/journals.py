@@ -1,0 +1,49 @@
+"""Journals for tests, filled without a model."""
+
+import uuid
+from dataclasses import replace
+
+from helpers import jpeg, leaf
+from leafcam.base.moment import Moment
+from leafcam.inference.answer import Answer
+from leafcam.journal.database import FILE, Database
+from leafcam.journal.record import Record
+from leafcam.journal.storage import photo_path
+from leafcam.journal.store import Journal
+
+ANSWER = Answer("identified", ("Piper",), ("Piper",), 0.9, 0.9, "sure", "A close match.", (), "00000001")
+PHOTO = jpeg(leaf().resize((48, 48)))
+
+
+def opened(folder):
+    """Without the lock, and quick rather than durable."""
+    folder.mkdir(exist_ok=True)
+    journal = Journal(Database(folder / FILE, durable=False))
+    journal.note_facts({"unit": folder.name})
+    return journal
+
+
+def _stored(journal, name):
+    path = photo_path(name, PHOTO)
+    (journal.folder / path).parent.mkdir(parents=True, exist_ok=True)
+    (journal.folder / path).write_bytes(PHOTO + name.bytes)
+    return path
+
+
+def add(journal, **facts):
+    name = uuid.uuid4()
+    record = Record(str(name), Moment("2026-08-01T09:00:00+05:30", "gps"), None, ANSWER, (_stored(journal, name),))
+    return journal.add(replace(record, **facts), PHOTO).id
+
+
+def add_leaf(journal, record_id):
+    return journal.change(record_id, photos=(*journal.get(record_id).photos, _stored(journal, uuid.uuid4())))
+
+
+def state(journal):
+    """All that a merge must agree on. A record's number is only its place in one journal's history."""
+    records = [(replace(each, number=0), journal.thumbnail(each.id)) for each in journal.with_the_bin()]
+    tables = [
+        sorted(map(tuple, journal.database.run(f"SELECT * FROM {name}"))) for name in ("changes", "photos", "names")
+    ]
+    return records, tables, {path.name: path.read_bytes() for path in journal.folder.glob("photos/*/*")}
