@@ -7,15 +7,18 @@ export PATH := $(PATH):/usr/sbin:/sbin
 need = for each in $(1); do command -v $$each >/dev/null || missing=1; done; [ -z "$$missing" ] || \
 	$$([ "$$(id -u)" = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -y -qq --no-install-recommends $(2)'
 
-.PHONY: demo starter check test test-arm test-boot test-picamera2 lint browser card-tools
+.PHONY: demo background starter check test test-arm test-boot test-picamera2 lint browser card-tools
 
 demo: $(READY)
 	$(BIN)/leafcam demo
 
-# DATA holds the sets field, lab and piper: see docs/starter.md.
+# DATA holds the public photos: see docs/starter.md. The starter learns against the background, so build that first.
 DATA ?= ../shared/data
+background: $(READY)
+	$(BIN)/python -m leafcam_convert.rebuilding.background "$(DATA)"
+
 starter: $(READY)
-	$(BIN)/python -m leafcam_convert.starter.rebuild "$(DATA)"
+	$(BIN)/python -m leafcam_convert.rebuilding.starter "$(DATA)"
 
 PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 

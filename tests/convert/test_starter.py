@@ -8,9 +8,9 @@ import pytest
 from cards import bootfs
 from helpers import SHARED, field_app, leafcam, needs_shared
 from leafcam import Identifier
+from leafcam_convert.rebuilding.sources import is_licensed
 from leafcam_convert.starter import LEARNED, bundling, cached_bundle
 from leafcam_convert.starter.learned import load_learned, save_learned
-from leafcam_convert.starter.rebuild import is_licensed
 from leafcam_train.base.cache import Cache
 from leafcam_train.pipeline.model_folder import load_model
 

@@ -79,7 +79,7 @@ def test_code_in_a_bundle_never_runs_even_with_right_checksums(lite, tmp_path):
 @pytest.mark.parametrize(
     ("change", "reseal", "message"),
     [
-        (lambda _, manifest: manifest.update(version=2), True, "newer leafcam.*Upgrade"),
+        (lambda _, manifest: manifest.update(version=3), True, "newer leafcam.*Upgrade"),
         (lambda _, manifest: manifest.pop("stages"), True, "damaged"),
         (lambda _, manifest: manifest["stages"][0]["classes"].pop(), True, "fit its labels"),
         (lambda _, manifest: manifest["thresholds"].update(familiarity=float("nan")), True, "finite"),

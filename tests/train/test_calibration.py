@@ -4,7 +4,7 @@ import pytest
 from leafcam import Answer
 from leafcam.imaging.quality import Quality
 from leafcam_train.learners.calibration import fit_calibration
-from leafcam_train.pipeline.strangers import Strangers
+from leafcam_train.pipeline.strangers import Confidences
 from leafcam_train.pipeline.thresholds import (
     MIN_CONFIDENCE,
     frame_thresholds,
@@ -51,7 +51,7 @@ def test_strangers_set_the_familiarity_threshold_within_bounds(strangers, expect
 @pytest.mark.parametrize(("familiarity", "confidence", "expected"), [(0.5, 0.7, 0.7), (0.5, 1, 0.82), (0, 1, 0)])
 def test_strangers_raise_the_confidence_threshold_as_far_as_is_affordable(familiarity, confidence, expected):
     limits = frame_thresholds([Quality(200, 40, 1)], np.full(9, 0.3), np.empty(0))
-    strangers = Strangers(np.array([familiarity]), np.array([confidence]))
+    strangers = Confidences(np.array([familiarity]), np.array([confidence]))
     assert stranger_threshold(answers(np.linspace(0.8, 1, 101)), strangers, limits) == pytest.approx(expected)
 
 

@@ -126,7 +126,7 @@ def test_a_folder_with_other_files_is_never_replaced(lite, tmp_path):
     [
         ("model.npz", "PK", "is damaged"),
         ("model.json", "{", "is damaged"),
-        ("model.json", json.dumps({"format": "leafcam-model", "version": 2}), "newer leafcam"),
+        ("model.json", json.dumps({"format": "leafcam-model", "version": 3}), "newer leafcam"),
     ],
 )
 def test_a_bad_model_folder_gives_its_cause(lite, tmp_path, name, content, message):

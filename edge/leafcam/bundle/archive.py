@@ -21,7 +21,7 @@ from leafcam.bundle.model_format import MALFORMED, describe, parts_of, parts_und
 from leafcam.model import Model
 
 FORMAT = "leafcam-bundle"
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 KNOWN_ANSWER = "known-answer/"
 ZIP_HEADER = 30  # bytes before a member's name

@@ -9,6 +9,7 @@ import numpy as np
 
 from leafcam.base.errors import ModelError
 from leafcam.model import Model, Thresholds
+from leafcam.model.background import Background, Doubt
 from leafcam.model.gallery import Gallery
 from leafcam.model.stage import Calibration, Stage
 from leafcam.model.training import Training
@@ -46,12 +47,15 @@ def describe(model: Model) -> dict[str, Any]:
         "sole_kinds": model.sole_kinds,
         "taxa": [{"label": label, "name": name} for label, name in model.taxa.items()],
         "thresholds": asdict(model.thresholds),
+        "background": model.background and asdict(model.background.doubt),
         "training": asdict(model.training),
     }
 
 
 def parts_of(model: Model) -> dict[str, Any]:
     parts = {f"gallery/{name}": getattr(model.gallery, name) for name in GALLERY_ARRAYS}
+    if model.background:
+        parts |= {"background/weights": model.background.weights, "background/biases": model.background.biases}
     for index, stage in enumerate(model.stages):
         own = {name: getattr(stage, name) for name in STAGE_ARRAYS} | dict(stage.voter.stored())
         parts |= {f"stage{index}/{name}": part for name, part in own.items()}
@@ -77,6 +81,11 @@ def restore(description: Mapping[str, Any], parts: Parts, voters: Sequence[type[
         )
 
     first, *others = description["stages"]
+    background = None
+    if doubt := description.get("background"):
+        background = Background(parts["background/weights"], parts["background/biases"], Doubt(**_numbers(doubt)))
+        if background.weights.shape != (*background.biases.shape, len(parts["gallery/mean"])):
+            raise ValueError("its background does not fit its features")
     return Model(
         id=description["id"],
         plant_stage=stage(0, first),
@@ -86,6 +95,7 @@ def restore(description: Mapping[str, Any], parts: Parts, voters: Sequence[type[
         thresholds=Thresholds(**_numbers(description["thresholds"])),
         training=Training.from_dict(description["training"]),
         taxa={_names(each["label"]): str(each["name"]) for each in description.get("taxa", [])},
+        background=background,
     )
 
 

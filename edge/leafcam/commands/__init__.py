@@ -14,3 +14,7 @@ def add_bundle_options(parser: argparse.ArgumentParser) -> None:
 def add_hardware_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--camera", default="auto", help="auto (the default), picamera2, rpicam or files:FOLDER")
     parser.add_argument("--gps", default="gpsd", help="gpsd (the default), gpsd:PORT, serial:DEVICE[:BAUD] or off")
+
+
+def add_plant_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--plant", metavar="NAME", help="you know the plant, and want its species or disease")

@@ -12,7 +12,7 @@ from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import label_text
 from leafcam.base.terminal import percent, printable, warn
 from leafcam.bundle.starter import starter_bundle
-from leafcam.commands import add_bundle_options, add_hardware_options
+from leafcam.commands import add_bundle_options, add_hardware_options, add_plant_option
 from leafcam.journal.record import Record
 
 CAMERA_RETRY_SECONDS = 5
@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_bundle_options(parser)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER", help="where the journal is kept")
     parser.add_argument("--unit", metavar="NAME", help="what a team calls this device; the journal keeps it")
+    add_plant_option(parser)
     add_hardware_options(parser)
     parser.add_argument("--every", type=seconds, metavar="SECONDS", help="also capture on a timer")
     parser.add_argument("--button", type=int, metavar="PIN", help="BCM number of a shutter button")
@@ -70,6 +71,7 @@ def run(options: argparse.Namespace) -> int:
     with contextlib.ExitStack() as cleanup, contextlib.suppress(KeyboardInterrupt):
         station = Station(bundle, options.data, camera, options.gps, options.threads, announce)
         cleanup.callback(station.close)
+        station.name_plant(options.plant)
         if options.unit is not None:
             station.rename_unit(options.unit)
         credentials = None if is_loopback(options.host) else credentials_in(options.data / "credentials")
@@ -107,5 +109,6 @@ def run(options: argparse.Namespace) -> int:
 
 def _summary(record: Record) -> str:
     answer = record.answer
+    said = ", ".join(filter(None, (label_text(answer.label), answer.health if answer.status == "partial" else None)))
     guess = f"best guess {label_text(answer.best)}, {percent(answer.confidence)}"
-    return printable(f"{record.moment.time}  {record.id}  {label_text(answer.label) or 'not sure'} ({guess})")
+    return printable(f"{record.moment.time}  {record.id}  {said or 'not sure'} ({guess})")

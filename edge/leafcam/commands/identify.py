@@ -11,7 +11,7 @@ from leafcam.base.atomic import replacing
 from leafcam.base.errors import LeafcamError, PhotoError
 from leafcam.base.labels import label_text
 from leafcam.base.terminal import percent, printable, row_text, warn, width_of
-from leafcam.commands import add_bundle_options
+from leafcam.commands import add_bundle_options, add_plant_option
 from leafcam.imaging.folders import expand
 from leafcam.inference.answer import Answer, Guess
 from leafcam.inference.identifier import Identifier
@@ -24,6 +24,7 @@ HEADINGS = ("Photo", "Status", "Answer", "Best guesses")
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", metavar="PHOTO_OR_FOLDER")
     add_bundle_options(parser)
+    add_plant_option(parser)
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each answer")
     parser.add_argument("--together", action="store_true", help="the photos show one plant: give one answer")
     parser.add_argument("--why", type=Path, metavar="FOLDER", help="save a heat map of each photo in this folder")
@@ -34,9 +35,10 @@ def run(options: argparse.Namespace) -> int:
     if not paths:
         raise LeafcamError(f"There are no photos in {', '.join(options.photos)}", "Check the path")
     identifier = Identifier(options.model, options.threads)
+    plant = None if options.plant is None else identifier.model.plant_named(options.plant)
     output = JsonLines(identifier.model.id) if options.json else Table(paths, identifier)
     status = 0
-    for photos, result in (_together if options.together else _apart)(identifier, paths):
+    for photos, result in (_together if options.together else _apart)(identifier, paths, plant):
         if isinstance(result, PhotoError):
             output.error(photos[0], result)
             status = 1
@@ -46,11 +48,11 @@ def run(options: argparse.Namespace) -> int:
     return status
 
 
-def _apart(identifier: Identifier, paths: list[str]) -> Results:
-    return zip(([path] for path in paths), identifier.identify_each(paths), strict=True)
+def _apart(identifier: Identifier, paths: list[str], plant: str | None) -> Results:
+    return zip(([path] for path in paths), identifier.identify_each(paths, plant), strict=True)
 
 
-def _together(identifier: Identifier, paths: list[str]) -> Results:
+def _together(identifier: Identifier, paths: list[str], plant: str | None) -> Results:
     sightings = {}
     for path in paths:
         try:
@@ -58,7 +60,7 @@ def _together(identifier: Identifier, paths: list[str]) -> Results:
         except PhotoError as error:
             yield [path], error
     if sightings:
-        yield list(sightings), identifier.answer(list(sightings.values()))
+        yield list(sightings), identifier.answer(list(sightings.values()), plant)
 
 
 def _save_heat_map(identifier: Identifier, photo: str, answer: Answer, folder: Path) -> str:
@@ -68,6 +70,13 @@ def _save_heat_map(identifier: Identifier, photo: str, answer: Answer, folder: P
     with replacing(target) as scratch:
         identifier.heat_map(photo, answer.best).save(scratch, "JPEG", quality=90)
     return str(target)
+
+
+def _about_the_kind(answer: Answer) -> list[str]:
+    if answer.rule != "kind-unsure":
+        return []
+    health = f"It is {answer.health}, {percent(answer.health_confidence or 0)} sure. " if answer.health else ""
+    return [f"{health}Its kind is probably {' or '.join(guess.label[-1] for guess in answer.shortlist)}."]
 
 
 class JsonLines:
@@ -106,7 +115,8 @@ class Table:
         )
         for row in itertools.zip_longest(*columns, fillvalue=""):
             print(row_text(row, self._widths))
-        notes = [answer.reason] * (answer.status != "identified") + [f"Heat map: {path}" for path in heat_maps]
+        notes = [answer.reason] * (answer.status != "identified") + _about_the_kind(answer)
+        notes += [f"Heat map: {path}" for path in heat_maps]
         for note in notes:
             print(f"  {printable(note)}")
 

@@ -46,6 +46,7 @@ class Station:
         self.journal.learn_taxa(self.shelf.identifier.model.taxa)
         self.folder = folder
         self.camera = camera
+        self._plant: str | None = None
         self.busy = threading.RLock()  # held while a record is being made
         self._announce = announce
 
@@ -71,7 +72,17 @@ class Station:
         return label and respelt(label, spellings_of(self.labels()[::-1]))
 
     def labels(self) -> list[Label]:
-        return list(dict.fromkeys([*self.shelf.identifier.model.labels, *self.journal.verdicts()]))
+        return list(dict.fromkeys([*self.shelf.identifier.model.labels, *filter(None, self.journal.verdicts())]))
+
+    @property
+    def plant(self) -> str | None:
+        """The plant that the user says they are looking at, for as long as the model in use has it."""
+        return self._plant if self._plant in self.shelf.identifier.model.plant_stage.classes else None
+
+    def name_plant(self, name: object) -> None:
+        self._plant = (
+            None if name is None else self.shelf.identifier.model.plant_named(plain_text(name, "plant's name"))
+        )
 
     def rename_unit(self, name: object) -> None:
         if not (unit := " ".join(plain_text(name, "unit's name").split())):
@@ -90,11 +101,13 @@ class Station:
     def _record(self, photo: bytes, moment: Moment, place: Place | None, add_to: str | None) -> Record:
         with self.busy:
             identifier = self.shelf.identifier
-            earlier = self.journal.get(add_to).photos if add_to else ()
+            # Another leaf is of the same plant, whatever the user has named since.
+            begun = self.journal.get(add_to) if add_to else None
+            earlier, plant = (begun.photos, begun.answer.given_plant) if begun else ((), self._plant)
             if len(earlier) >= MAX_PHOTOS:
                 raise LeafcamError(f"A record holds {MAX_PHOTOS} photos at most", "Start a new one")
             sightings = [*(identifier.look(self.folder / name) for name in earlier), identifier.look(photo)]
-            answer = identifier.answer(sightings)
+            answer = identifier.answer(sightings, plant if plant in identifier.model.plant_stage.classes else None)
             name = uuid.uuid4()  # of the photo, and of the record that it starts
             photos = (*earlier, photo_path(name, photo))
             # The photo goes first: a cut may leave a photo without a record, never a record without its photo.

@@ -7,6 +7,7 @@ from pathlib import Path
 from leafcam.base.errors import LeafcamError
 
 GROUPS_FILE = "groups.csv"
+OTHERS_FOLDER = "_others"  # beside the plants' folders, it holds plants that the model should refuse
 CLUTTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "icon\r", GROUPS_FILE})
 SPLIT_NAMES = frozenset({"train", "test", "val", "valid", "validation"})
 SIDECARS = (".xmp", ".aae")

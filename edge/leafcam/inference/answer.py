@@ -1,12 +1,14 @@
 """What leafcam says of a photo."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 from leafcam.base.labels import Label
 
 Status = Literal["identified", "partial", "unknown"]
+Health = Literal["healthy", "not healthy"]
+GUESS_LISTS = ("alternatives", "shortlist")
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,23 @@ class Answer:
     reason: str
     alternatives: tuple[Guess, ...]
     model: str
+    health: Health | None = None  # where the plant has a healthy kind, and that much is sure
+    health_confidence: float | None = None
+    shortlist: tuple[Guess, ...] = ()  # kinds of the named plant, which hold the truth nine times in ten
+    given_plant: str | None = None  # as the user named it beforehand
 
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {"alternatives": tuple(dict(vars(guess)) for guess in self.alternatives)}
+        return vars(self) | {name: tuple(dict(vars(guess)) for guess in getattr(self, name)) for name in GUESS_LISTS}
+
+    def stored(self) -> dict[str, Any]:
+        """Without what is at its default, so that a new key does not change how an old answer is stored."""
+        whole = self.as_dict()
+        return {field.name: whole[field.name] for field in fields(self) if whole[field.name] != field.default}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        labels = {
-            "label": tuple(stored["label"]),
-            "best": tuple(stored["best"]),
-            "alternatives": tuple(Guess(tuple(each["label"]), each["confidence"]) for each in stored["alternatives"]),
+        tuples: dict[str, Any] = {
+            name: tuple(Guess(tuple(each["label"]), each["confidence"]) for each in stored.get(name, ()))
+            for name in GUESS_LISTS
         }
-        return cls(**{**stored, **labels})
+        return cls(**{**stored, **tuples, "label": tuple(stored["label"]), "best": tuple(stored["best"])})

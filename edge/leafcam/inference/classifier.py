@@ -24,13 +24,13 @@ class Classifier:
         self.model = model
         self.extractors = extractors
 
-    def identify(self, photo: Photo) -> Answer:
-        """Identify a path, a file's bytes, a Pillow image or an RGB array."""
-        return self.answer([self.look(photo)])
+    def identify(self, photo: Photo, plant: str | None = None) -> Answer:
+        """Identify a path, a file's bytes, a Pillow image or an RGB array. Give `plant` if you know it."""
+        return self.answer([self.look(photo)], plant)
 
-    def identify_together(self, photos: Iterable[Photo]) -> Answer:
+    def identify_together(self, photos: Iterable[Photo], plant: str | None = None) -> Answer:
         """Give one answer for several photos of one plant. Repeats of a photo count once."""
-        return self.answer([self.look(photo) for photo in photos])
+        return self.answer([self.look(photo) for photo in photos], plant)
 
     def heat_map(self, photo: Photo, label: Label | None = None) -> Image.Image:
         """The photo, coloured where it speaks for `label`; by default, for its own best guess."""
@@ -46,10 +46,11 @@ class Classifier:
     def look(self, photo: Photo) -> Sighting:
         return Sighting(load_photo(photo), self.model, self.extractors)
 
-    def answer(self, sightings: list[Sighting]) -> Answer:
+    def answer(self, sightings: list[Sighting], plant: str | None = None) -> Answer:
         if not sightings:
             raise LeafcamError("There are no photos to identify", "Give at least one")
-        return decide(self.model, gather(self.model, self._worth_weighing(sightings)))
+        given = None if plant is None else self.model.plant_named(plant)
+        return decide(self.model, gather(self.model, self._worth_weighing(sightings), given))
 
     def _worth_weighing(self, sightings: Sequence[Sighting]) -> list[Reading]:
         """Without unfit frames and repeats. If none is left, the first tells why."""

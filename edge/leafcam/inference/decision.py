@@ -1,15 +1,22 @@
 """Decide what to stand behind. Training, evaluation and the device all call `decide`."""
 
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from leafcam.base.arrays import Floats
+from leafcam.base.labels import Label, plain_spelling
 from leafcam.imaging.quality import Quality
-from leafcam.inference.answer import Answer, Guess, Status
+from leafcam.inference.answer import Answer, Guess, Health, Status
 from leafcam.model import Model, Thresholds
 
 GUESSES = 3
+GIVEN_ODDS = 30  # A user who names the plant is taken to be this many times likelier right than not.
+MIN_GIVEN_CONFIDENCE = 0.5
+HEALTHY = re.compile(r"(\w+ )?healthy( lea(f|ves)| plants?)?")
 REASONS = {
     "dark": "Too dark to judge. Uncover the lens, or add light.",
     "blank": "The frame is almost blank. Uncover the lens and point it at a leaf.",
@@ -18,6 +25,7 @@ REASONS = {
     "mixed": "These photos seem to show different plants. Identify them one by one.",
     "unfamiliar": "Unlike the plants that the model was taught. If it is one of them, fill the frame with one leaf.",
     "plant-unsure": "Not sure which plant this is. Try another leaf, or combine several photos.",
+    "other-plant": "This does not look like the plant that you named. Check the plant, or identify it without a name.",
     "kind-unsure": "Sure of the plant, but not of its kind. Try a closer photo, or combine several.",
     "one-kind": "The model was taught only one kind of this plant, so it cannot judge the kind.",
     "sure": "A close match to the training photos.",
@@ -27,25 +35,28 @@ REASONS = {
 @dataclass(frozen=True)
 class Evidence:
     quality: Quality
-    familiarity: float  # to the likeliest plant
-    plants: Floats  # the probability of each
-    kinds: Floats | None  # given the likeliest plant, where it has a second stage
+    familiarity: float  # to the likeliest plant, or the given one
+    plants: Floats  # the probability of each, if it is one of them
+    kinds: Floats | None  # of that plant, where it has a second stage
     photos_agree: bool = True
     leaf_found: bool = True
+    known: float = 1.0  # the probability that it is one of them
+    given: str | None = None
 
 
 def decide(model: Model, evidence: Evidence) -> Answer:
-    first, *others = np.argsort(-evidence.plants, kind="stable")[:GUESSES].tolist()
-    plant, plant_confidence = model.plant_stage.classes[first], float(evidence.plants[first])
+    first, others, plants = _plants(model, evidence)
+    plant, plant_confidence = model.plant_stage.classes[first], float(plants[first])
     shares = [1.0] if evidence.kinds is None else evidence.kinds.tolist()
-    best, *rivals = _ranked(
+    kinds = _ranked(
         [Guess(label, plant_confidence * share) for label, share in zip(model.labels_of(plant), shares, strict=True)]
     )
+    best, *rivals = kinds
     for index in others:
         # The second stages of other plants have not run, so those guesses stop at the plant.
         other = model.plant_stage.classes[index]
         rivals.append(
-            Guess((other,) if other in model.kind_stages else model.labels_of(other)[0], float(evidence.plants[index]))
+            Guess((other,) if other in model.kind_stages else model.labels_of(other)[0], float(plants[index]))
         )
 
     limits = model.thresholds
@@ -59,9 +70,53 @@ def decide(model: Model, evidence: Evidence) -> Answer:
     else:
         status, label, rule = "identified", best.label, "sure"
     alternatives = tuple(_ranked(rivals)[: GUESSES - 1])
-    return Answer(
-        status, label, best.label, best.confidence, plant_confidence, rule, REASONS[rule], alternatives, model.id
+    answer = Answer(
+        status,
+        label,
+        best.label,
+        best.confidence,
+        plant_confidence,
+        rule,
+        REASONS[rule],
+        alternatives,
+        model.id,
+        given_plant=evidence.given,
     )
+    return _with_kinds(answer, kinds, limits) if label and plant in model.kind_stages else answer
+
+
+def health_of(label: Label) -> Health:
+    words = plain_spelling(label[-1].replace("_", " ").replace("-", " "))
+    return (
+        "healthy"
+        if HEALTHY.fullmatch(words) and not words.startswith(("not ", "non ", "un ", "less "))
+        else "not healthy"
+    )
+
+
+def _plants(model: Model, evidence: Evidence) -> tuple[int, list[int], Floats]:
+    """The plant to answer with, its rivals, and the probability of each. What those leave over is "none of these"."""
+    plants = evidence.known * evidence.plants
+    first, *others = np.argsort(-evidence.plants, kind="stable")[:GUESSES].tolist()
+    if evidence.given is None:
+        return first, others, plants
+    given = model.plant_stage.classes.index(evidence.given)
+    favoured = plants * np.where(np.arange(len(plants)) == given, GIVEN_ODDS, 1)
+    rivals = [each for each in (first, *others) if each != given]
+    return given, rivals, favoured / (1 + (GIVEN_ODDS - 1) * plants[given])
+
+
+def _with_kinds(answer: Answer, kinds: Sequence[Guess], limits: Thresholds) -> Answer:
+    """What can be said of the kind, short of naming it."""
+    least = min(limits.shortlist_share * answer.plant_confidence, answer.confidence)
+    answer = replace(answer, shortlist=tuple(guess for guess in kinds if guess.confidence >= least))
+    chances: dict[Health, float] = defaultdict(float)
+    for guess in kinds:
+        chances[health_of(guess.label)] += guess.confidence
+    health = health_of(answer.label) if answer.label[1:] else max(chances, key=chances.__getitem__)
+    if len(chances) == 2 and (answer.label[1:] or chances[health] >= limits.health_confidence):
+        return replace(answer, health=health, health_confidence=chances[health])
+    return answer
 
 
 def flaw(quality: Quality, limits: Thresholds) -> str | None:
@@ -82,10 +137,15 @@ def _refusal(evidence: Evidence, plant_confidence: float, limits: Thresholds) ->
         return rule
     if not evidence.photos_agree:
         return "mixed"
-    if evidence.familiarity < limits.familiarity:
+    familiar = evidence.familiarity >= limits.familiarity
+    if evidence.given is not None:
+        if plant_confidence < MIN_GIVEN_CONFIDENCE and (familiar or evidence.known * evidence.plants.max() > 0.9):
+            return "other-plant"
+        return None if familiar else "unfamiliar"
+    if not familiar:
         return "unfamiliar"
     if plant_confidence < limits.plant_confidence:
-        return "plant-unsure"
+        return "unfamiliar" if evidence.known < evidence.plants.max() else "plant-unsure"
     return None
 
 

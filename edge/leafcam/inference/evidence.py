@@ -14,20 +14,24 @@ from leafcam.model import Model
 ERROR_CORRELATION = 2 / 3
 
 
-def gather(model: Model, readings: Sequence[Reading]) -> Evidence:
+def gather(model: Model, readings: Sequence[Reading], given: str | None = None) -> Evidence:
+    """`given` is the plant, where the user knows it."""
     # A stray photo of the ground must not outvote, or ride along with, the photos of leaves.
     used = [each for each in readings if each.familiarity >= model.thresholds.familiarity] or readings
     opinions = [each.plants(model.plant_stage.calibration) for each in used]
     plants = pooled(opinions)
-    plant = int(plants.argmax())
+    plant = int(plants.argmax()) if given is None else model.plant_stage.classes.index(given)
     name, kinds = model.plant_stage.classes[plant], None
     if stage := model.kind_stages.get(name):
         kinds = pooled(
             [stage.calibration.probabilities(each.votes_of(name), each.familiarity_to(plant)) for each in used]
         )
-    # Familiarity is averaged over every photo, or a stranger would get in by trying often enough.
+    # These are averaged over every photo, or a stranger would get in by trying often enough.
     familiarity = sum(each.familiarity_to(plant) for each in readings) / len(readings)
-    return Evidence(used[0].quality, familiarity, plants, kinds, _agree(opinions, plant, model), used[0].leaf_found)
+    odds = sum(each.odds for each in readings) / len(readings)
+    known = model.background.doubt.known(odds, familiarity) if model.background else 1.0
+    agree = _agree(opinions, plant if given is None else int(plants.argmax()), model)
+    return Evidence(used[0].quality, familiarity, plants, kinds, agree, used[0].leaf_found, known, given)
 
 
 def pooled(probabilities: Sequence[Floats]) -> Floats:

@@ -28,10 +28,10 @@ class Identifier(Classifier):
         self._threads = thread_count(threads)
         super().__init__(self._bundle.model, self._extractors(self._threads))
 
-    def identify_each(self, photos: Sequence[Photo]) -> Iterator[Answer | PhotoError]:
+    def identify_each(self, photos: Sequence[Photo], plant: str | None = None) -> Iterator[Answer | PhotoError]:
         """An answer for each photo, or why it cannot be read, in order. Quicker than a loop over `identify`."""
         if self._threads == 1 or len(photos) < MANY_PHOTOS:
-            yield from (_attempt(self, photo) for photo in photos)
+            yield from (_attempt(self, photo, plant) for photo in photos)
             return
         # Two photos at a time keep the cores busy during decoding. A third lane would cost too much memory.
         lanes: SimpleQueue[Classifier] = SimpleQueue()
@@ -41,7 +41,7 @@ class Identifier(Classifier):
         def in_a_lane(photo: Photo) -> Answer | PhotoError:
             lane = lanes.get()
             try:
-                return _attempt(lane, photo)
+                return _attempt(lane, photo, plant)
             finally:
                 lanes.put(lane)
 
@@ -59,8 +59,8 @@ class Identifier(Classifier):
         )
 
 
-def _attempt(classifier: Classifier, photo: Photo) -> Answer | PhotoError:
+def _attempt(classifier: Classifier, photo: Photo, plant: str | None) -> Answer | PhotoError:
     try:
-        return classifier.identify(photo)
+        return classifier.identify(photo, plant)
     except PhotoError as error:
         return error

@@ -45,7 +45,7 @@ def edits_of(record: Record) -> dict[str, Any]:
     return {
         "time": {"time": record.moment.time, "source": record.moment.source},
         "place": record.place and dict(vars(record.place)),
-        "photos": {"photos": record.photos, "answer": record.answer.as_dict()},
+        "photos": {"photos": record.photos, "answer": record.answer.stored()},
         # A verdict holds for the photos that the person saw.
         "verdict": None
         if record.verdict is None

@@ -31,7 +31,7 @@ class Record:
     place: Place | None
     answer: Answer
     photos: tuple[str, ...]  # paths below the journal's folder
-    verdict: Label | None = None  # the name that a person confirmed or corrected it to
+    verdict: Label | None = None  # the name that a person gave it; empty for "another plant"
     note: str = ""
     deleted: bool = False
     number: int = 0  # its position in this journal
@@ -43,13 +43,13 @@ class Record:
 
     @property
     def label(self) -> Label:
-        return self.verdict or self.answer.label
+        return self.answer.label if self.verdict is None else self.verdict
 
     @property
     def review(self) -> str:
         if self.verdict is None:
             return "unreviewed"
-        return "confirmed" if self.verdict in (self.answer.best, self.answer.label) else "corrected"
+        return "confirmed" if self.verdict and self.verdict in (self.answer.best, self.answer.label) else "corrected"
 
     @property
     def disputed(self) -> set[str]:
@@ -64,7 +64,8 @@ class Record:
             "place": self.place and asdict(self.place),
             "photos": self.photos,
             "review": self.review,
-            "verdict": self.verdict,
+            "verdict": self.verdict or None,
+            "another_plant": self.verdict == (),
             "scientific_name": self.taxon,
             "note": self.note,
             "deleted": self.deleted,

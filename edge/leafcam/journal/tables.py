@@ -61,7 +61,7 @@ def _row(record: Record) -> dict[str, Any]:
         "time_source": record.moment.source,
         **dict(zip(("latitude", "longitude", "accuracy", "place_source"), place, strict=True)),
         "model": record.answer.model,
-        "answer": json.dumps(record.answer.as_dict()),
+        "answer": json.dumps(record.answer.stored()),
         "photos": json.dumps(record.photos),
         "verdict": None if record.verdict is None else json.dumps(record.verdict),
         "note": record.note,

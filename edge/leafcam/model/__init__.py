@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from leafcam.base.labels import Label
+from leafcam.base.errors import LeafcamError
+from leafcam.base.labels import Label, plain_spelling
+from leafcam.model.background import Background
 from leafcam.model.gallery import Gallery
 from leafcam.model.stage import Stage
 from leafcam.model.training import Training
@@ -20,6 +22,9 @@ class Thresholds:
     familiarity: float
     plant_confidence: float
     kind_confidence: float
+    # Format 1 has neither of these.
+    health_confidence: float = 0.9
+    shortlist_share: float = 0.05  # of its plant's probability, that gets a kind on to the shortlist
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Model:
     thresholds: Thresholds
     training: Training
     taxa: Mapping[Label, str] = field(default_factory=dict)  # scientific names, where the user gave them
+    background: Background | None = None
 
     @property
     def stages(self) -> list[Stage]:
@@ -53,6 +59,17 @@ class Model:
     @property
     def labels(self) -> list[Label]:
         return [label for plant in self.plant_stage.classes for label in self.labels_of(plant)]
+
+    def plant_named(self, name: str) -> str:
+        """The plant as the model spells it, from its name or its scientific name as a person typed it."""
+        plants = self.plant_stage.classes
+        spellings = [(each, plant) for plant in plants for each in (plant, self.taxa.get((plant,), ""))]
+        meant = [plant for each, plant in spellings if each and plain_spelling(each) == plain_spelling(name)]
+        if own := [plant for plant in meant if plain_spelling(plant) == plain_spelling(name)] or meant * (
+            len(meant) == 1
+        ):
+            return own[0]
+        raise LeafcamError(f"The model has no plant '{name}'", f"Give one of: {', '.join(meant or plants)}")
 
     def labels_of(self, plant: str) -> list[Label]:
         if plant in self.kind_stages:

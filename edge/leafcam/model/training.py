@@ -1,8 +1,8 @@
 """How a model was trained, and how well it did. This is for people and reports; no answer depends on it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 from leafcam.base.labels import Label
 
@@ -21,6 +21,9 @@ class Scores(TypedDict):
     plant_named_right: Share
     kind_named: Share
     kind_named_right: Share
+    health_named: NotRequired[Share]
+    health_named_right: NotRequired[Share]
+    shortlist_right: NotRequired[Share]
     calibration_error: float | None
     reliability: list[dict[str, float]]
 
@@ -50,7 +53,10 @@ class Training:
     counts: tuple[Count, ...] = ()
     settings: tuple[Mapping[str, float | None], ...] = ()  # that each stage's search chose
     held_out: Scores | None = None
-    strangers_refused: float | None = None
+    strangers_refused: float | None = None  # of its own plants, each left out in turn
+    others: int = 0  # photos of other plants that it learned against
+    others_refused: float | None = None  # of those, each species held out
+    refusal_curve: Sequence[Mapping[str, float]] = ()
     suspects: tuple[Suspect, ...] = ()
 
     @classmethod

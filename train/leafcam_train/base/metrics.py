@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 
 from leafcam.base.labels import Label, labels_agree
 from leafcam.inference.answer import Answer
+from leafcam.inference.decision import health_of
 from leafcam.model.training import Scores, Share
 
 BINS = 5
@@ -37,6 +38,10 @@ def is_checkable(answer: Answer, truth: Label) -> bool:
     return not (truth == answer.best[:1] and len(answer.best) > 1)
 
 
+def health_is_right(answer: Answer, truth: Label) -> bool:
+    return answer.label[0] == truth[0] and answer.health == health_of(truth)
+
+
 def headline(answers: Sequence[Answer], truths: Sequence[Label]) -> Scores:
     pairs = list(zip(answers, truths, strict=True))
     checkable = [(answer, truth) for answer, truth in pairs if is_checkable(answer, truth)]
@@ -50,6 +55,11 @@ def headline(answers: Sequence[Answer], truths: Sequence[Label]) -> Scores:
         "plant_named_right": share([answer.label[0] == truth[0] for answer, truth in pairs if answer.label]),
         "kind_named": share([len(answer.label) > 1 for answer in answers]),
         "kind_named_right": share([answer.label == truth for answer, truth in checkable if len(answer.label) > 1]),
+        "health_named": share([bool(answer.health) for answer in answers]),
+        "health_named_right": share([health_is_right(answer, truth) for answer, truth in checkable if answer.health]),
+        "shortlist_right": share(
+            [truth in [each.label for each in answer.shortlist] for answer, truth in checkable if answer.shortlist]
+        ),
         "calibration_error": sum(gaps) / len(right) if right else None,
         "reliability": bins,
     }
@@ -63,8 +73,11 @@ def headline_rows(scores: Mapping[str, Any]) -> list[tuple[str, str]]:
         "plant_named_right": "A named plant is right",
         "kind_named": "A kind is named",
         "kind_named_right": "A named kind is right",
+        "health_named": "Healthy or not is said",
+        "health_named_right": "Healthy or not is right",
+        "shortlist_right": "A shortlist of kinds holds the truth",
     }
-    rows = [(title, share_text(scores[key])) for key, title in titles.items() if scores[key]["of"]]
+    rows = [(title, share_text(scores[key])) for key, title in titles.items() if key in scores and scores[key]["of"]]
     if scores["calibration_error"] is not None:
         rows.append(("Calibration error", f"{100 * scores['calibration_error']:.1f} points"))
     return rows
@@ -87,3 +100,12 @@ def coverage_curve(confidences: Sequence[float], right: Sequence[bool]) -> list[
     hits = np.cumsum(np.array(right, int)[order])
     counts = np.unique(np.ceil(np.linspace(0.05, 1, 20) * len(order)).astype(int))
     return [{"coverage": n / len(order), "accuracy": int(hits[n - 1]) / n} for n in counts.tolist() if n]
+
+
+def refusal_curve(known: Sequence[float], strangers: Sequence[float]) -> list[dict[str, float]]:
+    """Strangers refused against known photos named, as the least confidence falls. 0 is refused at any confidence."""
+    if not (known and strangers):
+        return []
+    ours, theirs = np.array(known), np.array(strangers)
+    limits = np.unique(np.maximum(np.quantile(ours, np.linspace(0, 0.5, 26)), 1e-9))
+    return [{"named": float((ours >= limit).mean()), "refused": float((theirs < limit).mean())} for limit in limits]

@@ -21,6 +21,10 @@ def add_weights_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--weights", type=Path, metavar="FOLDER", help="read pretrained weights here, not from the hub")
 
 
+def add_others_option(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--others", type=Path, action="append", default=[], metavar="FOLDER", help=meaning)
+
+
 def add_training_options(parser: argparse.ArgumentParser, default_recipe: str) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
     parser.add_argument("--recipe", choices=RECIPE_NAMES, default=default_recipe, help=f"default: {default_recipe}")

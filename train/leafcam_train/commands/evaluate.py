@@ -7,12 +7,13 @@ from typing import Any
 
 from leafcam.base.labels import label_text
 from leafcam.base.terminal import printable, table, warn
-from leafcam_train.commands import add_weights_option
+from leafcam_train.commands import add_others_option, add_weights_option
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
     parser.add_argument("--model", type=Path, required=True, metavar="MODEL_OR_BUNDLE")
+    add_others_option(parser, "photos of plants that the model should refuse")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     parser.add_argument("--report", type=Path, metavar="FOLDER", help="write report.html and report.json here")
     add_weights_option(parser)
@@ -28,8 +29,8 @@ def run(options: argparse.Namespace) -> int:
     if options.report:
         require_free(options.report, (PAGE, DATA))
     classifier, suspects = open_classifier(options.model, options.weights)
-    dataset = read_dataset(options.photos)
-    figures = figures_of(evaluate(classifier, usable_photos(dataset)), dataset)
+    dataset = read_dataset(options.photos, others=options.others)
+    figures = figures_of(evaluate(classifier, [*usable_photos(dataset), *dataset.others]), dataset)
     if options.json:
         print(json.dumps(figures))
     else:
@@ -53,6 +54,8 @@ def _print(figures: dict[str, Any]) -> None:
     )
     for each in figures["unknown_labels"]:
         print(printable(f"The model does not know {label_text(each['label'])}; refused: {share_text(each['refused'])}"))
+    if figures["strangers_refused"]["of"]:
+        print(f"Strangers refused: {share_text(figures['strangers_refused'])}")
     if not figures["stages"]:
         return
     labels = [

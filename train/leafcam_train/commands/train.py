@@ -2,18 +2,18 @@
 
 import argparse
 import shlex
-from dataclasses import replace
 from pathlib import Path
 
 from leafcam.base.atomic import require_writable
 from leafcam.base.terminal import printable, table
-from leafcam_train.commands import BACKBONE_NAMES, add_training_options
+from leafcam_train.commands import BACKBONE_NAMES, add_others_option, add_training_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_training_options(parser, default_recipe="field")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model folder to write")
     parser.add_argument("--backbone", choices=BACKBONE_NAMES, help="use this network in place of the recipe's")
+    add_others_option(parser, "photos of local plants that the model should refuse")
     parser.add_argument("--names", type=Path, metavar="NAMES.csv", help="scientific names, for exports")
 
 
@@ -28,12 +28,11 @@ def run(options: argparse.Namespace) -> int:
     require_model_or_nothing(options.output)
     require_writable(options.output)
     recipe = choose_recipe(options.recipe, options.backbone)
-    dataset = read_dataset(options.photos)
+    dataset = read_dataset(options.photos, others=options.others)
     recipe.skip_unusable(dataset)
     photos = usable_photos(dataset)
     taxa = read_taxa(options.names, {photo.label for photo in photos}) if options.names else {}
-    trained = train(photos, recipe, options.seed, options.weights)
-    trained = replace(trained, model=replace(trained.model, taxa=taxa))
+    trained = train(photos, recipe, options.seed, options.weights, dataset.others, taxa)
     save_model(trained, options.output)
 
     model, record = trained.model, trained.model.training
@@ -41,10 +40,14 @@ def run(options: argparse.Namespace) -> int:
     print(f"\nModel {model.id}: {plants} plant{'s' * (plants > 1)}, {len(model.labels)} labels.")
     print(f"{record.photos} photos in {record.groups} independent groups; ", end="")
     print(f"{dataset.copies} exact copies and {len(dataset.skipped)} skipped files were left out.")
+    if record.others:
+        print(f"It learned to refuse {record.others} photos of other plants, {len(dataset.others)} of them yours.")
     print("\nOn held-out photos (with 95% intervals):")
     rows = headline_rows(record.held_out or {})
+    if record.others_refused is not None:
+        rows.append(("Strangers of species that it never saw are refused", f"{record.others_refused:.1%}"))
     if record.strangers_refused is not None:
-        rows.append(("A plant left out of training is refused", f"{record.strangers_refused:.1%}"))
+        rows.append(("One of your plants, left out of training, is refused", f"{record.strangers_refused:.1%}"))
     print(table([("", *row) for row in rows]))
     print("\nThese photos share their days and places with the ones it learned from, and they chose its settings.")
     print("Photos from another day or place are the real test. Next:")

@@ -11,7 +11,7 @@ from pathlib import Path
 from leafcam.base.errors import LeafcamError, PhotoError
 from leafcam.base.labels import Label, label_text, labels_agree, plain_spelling
 from leafcam.base.terminal import warn
-from leafcam.imaging.folders import GROUPS_FILE, SPLIT_NAMES, files_under
+from leafcam.imaging.folders import GROUPS_FILE, OTHERS_FOLDER, SPLIT_NAMES, files_under
 from leafcam_train.base.progress import progress
 from leafcam_train.data.inspection import Inspection, inspect_photo
 from leafcam_train.data.specimens import read_specimens
@@ -33,19 +33,21 @@ class LabelledPhoto:
 @dataclass
 class Dataset:
     photos: list[LabelledPhoto] = field(default_factory=list)
+    others: list[LabelledPhoto] = field(default_factory=list)  # of plants to refuse; their label is empty
     skipped: list[tuple[Path, str]] = field(default_factory=list)
     copies: int = 0
     conflicts: list[tuple[Path, Path]] = field(default_factory=list)  # one file under two labels
 
 
-def read_dataset(roots: Sequence[Path], named_by_file: bool = False) -> Dataset:
+def read_dataset(roots: Sequence[Path], named_by_file: bool = False, others: Sequence[Path] = ()) -> Dataset:
     """Every distinct, readable photo, by label and then in the order that their names suggest they were taken.
 
     With `named_by_file`, a photo that is in no plant's folder takes its label from its own name.
     """
     dataset = Dataset()
     by_digest: dict[str, LabelledPhoto] = {}
-    for path, name, label, specimen in progress(list(_labelled_files(roots, dataset, named_by_file)), "Reading photos"):
+    files = [*_labelled_files(roots, dataset, named_by_file), *_other_files(others)]
+    for path, name, label, specimen in progress(files, "Reading photos"):
         try:
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -62,14 +64,15 @@ def read_dataset(roots: Sequence[Path], named_by_file: bool = False) -> Dataset:
         first = by_digest.get(digest)
         if first is None:
             by_digest[digest] = LabelledPhoto(path, name, label, digest, inspection, specimens)
-        elif not labels_agree(first.label, label):
+        elif not labels_agree(first.label, label) or bool(first.label) != bool(label):
             dataset.conflicts.append((first.path, path))
         else:
             dataset.copies += 1
             first.specimens.update(specimens)
             if len(label) > len(first.label):
                 by_digest[digest] = LabelledPhoto(path, name, label, digest, inspection, first.specimens)
-    dataset.photos = sorted(by_digest.values(), key=lambda photo: (photo.label, _shot_order(photo.name), photo.digest))
+    for photo in sorted(by_digest.values(), key=lambda photo: (photo.label, _shot_order(photo.name), photo.digest)):
+        (dataset.photos if photo.label else dataset.others).append(photo)
     return dataset
 
 
@@ -102,11 +105,24 @@ def _labelled_files(
         tables = [path for path in root.iterdir() if path.name.lower() == GROUPS_FILE]
         specimens = read_specimens(tables[0], names) if tables else {}
         for name in names:
+            if name.parts[:-1][:1] == (OTHERS_FOLDER,):
+                yield root / name, name.relative_to(OTHERS_FOLDER).as_posix(), (), specimens.get(name)
+                continue
             if len(name.parts) == 1 and not named_by_file:
                 dataset.skipped.append((root / name, "It is in no plant's folder. Move it into one."))
                 continue
             label = _first_spelling(_label_of(root, name), spellings)
             yield root / name, name.as_posix(), label, specimens.get(name)
+
+
+def _other_files(roots: Sequence[Path]) -> Iterator[tuple[Path, str, Label, None]]:
+    for root in roots:
+        paths = list(map(Path, files_under(str(root)))) if root.is_dir() else []
+        if not paths:
+            raise LeafcamError(
+                f"{root} is not a folder of photos", "Give --others a folder of plants that the model should refuse"
+            )
+        yield from ((path, path.relative_to(root).as_posix(), (), None) for path in paths)
 
 
 def _label_of(root: Path, name: Path) -> Label:

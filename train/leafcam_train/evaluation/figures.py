@@ -8,7 +8,7 @@ from typing import Any
 
 from leafcam.base.labels import Label, labels_agree
 from leafcam.model import Model
-from leafcam_train.base.metrics import coverage_curve, headline, is_checkable, share
+from leafcam_train.base.metrics import coverage_curve, headline, is_checkable, refusal_curve, share
 from leafcam_train.data.dataset import Dataset
 from leafcam_train.evaluation.agreement import classification
 from leafcam_train.evaluation.outcomes import Evaluation, Outcome
@@ -24,6 +24,7 @@ def figures_of(evaluation: Evaluation, dataset: Dataset) -> dict[str, Any]:
     checkable = [each for each in scored if is_checkable(each.answer, each.truth)]
     right = [labels_agree(each.answer.best, each.truth) for each in checkable]
     mistakes = [each for each, correct in zip(checkable, right, strict=True) if not correct]
+    strangers = [each for each in evaluation.strangers if not set(each.truth[:1]) & set(model.plant_stage.classes)]
     return {
         "model": model.id,
         "recipe": model.training.recipe,
@@ -41,6 +42,9 @@ def figures_of(evaluation: Evaluation, dataset: Dataset) -> dict[str, Any]:
         ),
         "stages": _stages(model, scored, checkable),
         "refusals": dict(Counter(each.answer.rule for each in scored if not each.answer.label)),
+        "strangers_refused": share([not each.answer.label for each in strangers]),
+        "refusal_curve": refusal_curve([each.standing for each in scored], [each.standing for each in strangers]),
+        "held_out_refusal_curve": model.training.refusal_curve,
         "unknown_labels": _unknown_labels(model, evaluation.strangers),
         "seen_in_training": [str(each.photo.path) for each in evaluation.seen],
         "skipped": [{"photo": str(path), "reason": reason} for path, reason in dataset.skipped],
@@ -88,6 +92,7 @@ def _unknown_labels(model: Model, strangers: Sequence[Outcome]) -> list[dict[str
             "misnamed": share([not labels_agree(answer.label, label) for answer in answers]),
         }
         for label, answers in sorted(by_label.items())
+        if label
     ]
 
 

@@ -1,7 +1,7 @@
 """Run a model over labelled photos, setting aside those that cannot test it fairly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,8 @@ from leafcam.inference.decision import decide
 from leafcam.inference.evidence import gather
 from leafcam.inference.identifier import Identifier
 from leafcam.model import Model
+from leafcam_train.background import short_digests
+from leafcam_train.background.shipped import shipped_digests
 from leafcam_train.base.progress import progress
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.data.duplicates import copies_in
@@ -26,6 +28,7 @@ class Outcome:
     truth: Label  # spelt as the model spells it
     answer: Answer
     kind: str | None  # what the true plant's second stage says, whatever stage 1 said
+    standing: float  # its plant's confidence, or 0 if it would be refused at any confidence
 
 
 @dataclass
@@ -48,18 +51,27 @@ def evaluate(classifier: Classifier, photos: Sequence[LabelledPhoto]) -> Evaluat
     model = classifier.model
     spellings = spellings_of(model.labels)
     known = set(spellings.values())
+    lenient = replace(model, thresholds=replace(model.thresholds, plant_confidence=0.0))
     outcomes, points = [], []
     for photo in progress(photos, "Identifying"):
-        truth = respelt(photo.label, spellings)
+        truth = photo.label and respelt(photo.label, spellings)
+        plant = truth[0] if truth else ""
         reading = classifier.look(photo.path).read()
         kind = None
-        if stage := model.kind_stages.get(truth[0]):
-            kind = stage.classes[int(reading.votes_of(truth[0]).argmax())]
-        outcomes.append(Outcome(photo, truth, decide(model, gather(model, [reading])), kind))
+        if stage := model.kind_stages.get(plant):
+            kind = stage.classes[int(reading.votes_of(plant).argmax())]
+        evidence = gather(model, [reading])
+        answer = decide(model, evidence)
+        outcomes.append(
+            Outcome(photo, truth, answer, kind, answer.plant_confidence * bool(decide(lenient, evidence).label))
+        )
         points.append(reading.point)
 
     fingerprints = np.array([photo.inspection.fingerprint for photo in photos])
     seen = {index for index, _ in copies_in(model.gallery, np.array(points), fingerprints)}
+    if model.background:  # Refusing a photo that it learned to refuse shows nothing.
+        learned = np.isin(short_digests(photos), shipped_digests(model.plant_stage.extractors[0]))
+        seen |= {index for index in np.flatnonzero(learned).tolist() if outcomes[index].truth[:1] not in known}
     evaluation = Evaluation(model)
     for index, outcome in enumerate(outcomes):
         pile = (

@@ -32,7 +32,8 @@ class BackboneFeatures:
         self._backbone = backbone
         self._weights_folder = weights_folder
         self.revision = backbone.weights.revision(weights_folder)
-        self._cache = Cache(f"{backbone.name}-{self.revision[:12]}-{backbone.size}px-{maker.__name__}")
+        self.identity = f"{backbone.name}-{self.revision[:12]}-{backbone.size}px"
+        self._cache = Cache(f"{self.identity}-{maker.__name__}")
         self._loaded: dict[str, Floats] = {}
 
     def of(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from leafcam.base.arrays import Integers, Mask
 from leafcam.inference.reading import Reading, VotesOf
+from leafcam.model.background import Background
 from leafcam.model.gallery import Gallery
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.data.duplicates import group_photos
@@ -43,6 +44,8 @@ class Corpus:
     def select(self, indices: Integers) -> list[LabelledPhoto]:
         return [self.photos[index] for index in indices]
 
-    def read(self, index: int, gallery: Gallery, votes_of: VotesOf) -> Reading:
-        """One photo, as a device with that gallery and those votes would read it."""
-        return Reading(gallery, self.gallery_source.features[index, 0], self.photos[index].inspection.quality, votes_of)
+    def read(self, index: int, gallery: Gallery, background: Background | None, votes_of: VotesOf) -> Reading:
+        """One photo, as a device with those parts would read it."""
+        return Reading(
+            gallery, background, self.gallery_source.features[index, 0], self.photos[index].inspection.quality, votes_of
+        )

@@ -1,4 +1,4 @@
-"""Readings of the training photos, each by stages and a gallery that were fitted without it."""
+"""Readings of the training photos, each by parts of the model that were fitted without it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,13 +18,16 @@ from leafcam_train.data.folds import held_out_masks
 from leafcam_train.features import VIEWS
 from leafcam_train.learners import Learner
 from leafcam_train.learners.calibration import fit_calibration
+from leafcam_train.pipeline.backgrounds import Backgrounds
 from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.pipeline.lessons import Lesson
 from leafcam_train.pipeline.tasks import Task
 
 
 class HeldOut:
-    def __init__(self, corpus: Corpus, lessons: Sequence[Lesson], learners: Sequence[Learner]) -> None:
+    def __init__(
+        self, corpus: Corpus, lessons: Sequence[Lesson], learners: Sequence[Learner], backgrounds: Backgrounds
+    ) -> None:
         self._plants = lessons[0].task.classes
         votes: dict[str | None, Floats] = {None: learners[0].held_out_votes_[::VIEWS]}
         self.indices = np.flatnonzero(~np.isnan(votes[None][:, 0]))
@@ -35,10 +38,15 @@ class HeldOut:
             votes[lesson.task.plant] = _kind_votes(corpus, lesson, learner, self.indices[guesses == lesson.task.plant])
         self._votes = votes
         self._readings: dict[int, Reading] = {}
-        for fold in progress(held_out_masks(learners[0].folds_[::VIEWS]), "Familiarity", "fold"):
-            gallery = corpus.gallery_source.fit(~fold)
+        self.others: list[Reading] = []  # of other plants, by a background that never saw their species
+        folds, other_votes = held_out_masks(learners[0].folds_[::VIEWS]), backgrounds.votes(lessons[0], learners[0])
+        for fold, others in progress(
+            list(zip(folds, backgrounds.folds(len(folds)), strict=True)), "Holding out", "fold"
+        ):
+            gallery, background = corpus.gallery_source.fit(~fold), backgrounds.fit(~fold, ~others)
             for index in np.flatnonzero(fold).tolist():
-                self._readings[index] = corpus.read(index, gallery, partial(self._votes_of, index))
+                self._readings[index] = corpus.read(index, gallery, background, partial(self._votes_of, index))
+            self.others += backgrounds.read(others, gallery, background, other_votes)
         self.readings = [self._readings[index] for index in self.indices.tolist()]
         self.truths = [photo.label for photo in corpus.select(self.indices)]
 

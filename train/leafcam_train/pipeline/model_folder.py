@@ -23,7 +23,7 @@ from leafcam_train.networks.backbones import BACKBONES
 from leafcam_train.pipeline.samples import Sample
 
 FORMAT = "leafcam-model"
-VERSION = 1
+VERSION = 2
 HEADER = "model.json"
 ARRAY_FILES = ("model", "twin", "networks", "photos")
 SAMPLE_SETS = ("check_photos", "range_photos", "suspect_photos")

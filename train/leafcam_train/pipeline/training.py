@@ -1,19 +1,22 @@
 """The order of training: from labelled photos to everything that a model folder holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from leafcam.base.arrays import Mask
+from leafcam.base.labels import Label
 from leafcam.model import Model
-from leafcam.model.training import Suspect
-from leafcam_train.base.metrics import headline
+from leafcam.model.training import Suspect, Training
+from leafcam_train.background.choosing import choose_others
+from leafcam_train.base.metrics import headline, refusal_curve
 from leafcam_train.data.dataset import LabelledPhoto, kinds_of
 from leafcam_train.features.learned import DeepCnnFeatures
 from leafcam_train.features.pretrained import BackboneFeatures
 from leafcam_train.learners import Learner
+from leafcam_train.pipeline.backgrounds import Backgrounds
 from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.pipeline.held_out import HeldOut
 from leafcam_train.pipeline.lessons import Lesson, prepare_lesson
@@ -21,32 +24,40 @@ from leafcam_train.pipeline.model_folder import Trained
 from leafcam_train.pipeline.recipe_kinds import Recipe
 from leafcam_train.pipeline.samples import Sample, check_photos, range_photos
 from leafcam_train.pipeline.stages import as_stage, refit_without, tune
-from leafcam_train.pipeline.strangers import stranger_scores
+from leafcam_train.pipeline.strangers import Confidences, left_out_readings
 from leafcam_train.pipeline.summary import describe_training, disputed, model_id
-from leafcam_train.pipeline.thresholds import frame_thresholds, refused_share, set_thresholds
+from leafcam_train.pipeline.thresholds import doubt_from, frame_thresholds, passing, refused_share, set_thresholds
 
 
 def train(
-    photos: Sequence[LabelledPhoto], recipe: Recipe, seed: int = 0, weights_folder: Path | None = None
+    photos: Sequence[LabelledPhoto],
+    recipe: Recipe,
+    seed: int = 0,
+    weights_folder: Path | None = None,
+    others: Sequence[LabelledPhoto] = (),
+    taxa: Mapping[Label, str] | None = None,
 ) -> Trained:
+    """`others` are the user's own photos of plants to refuse."""
     corpus = Corpus(photos, recipe, seed, weights_folder)
     lessons = [prepare_lesson(corpus, task) for task in corpus.tasks]
     learners = [tune(corpus, lesson) for lesson in lessons]
-    held_out = HeldOut(corpus, lessons, learners)
-    model = _calibrated(corpus, lessons, learners, held_out)
+    chosen = choose_others(corpus.plant_sources[0], photos, corpus.groups, others, taxa or {})
+    backgrounds = Backgrounds(corpus, chosen, others)
+    held_out = HeldOut(corpus, lessons, learners, backgrounds)
+    model = _calibrated(corpus, lessons, learners, backgrounds, held_out)
 
     answers = held_out.answers(model)
     doubtful = disputed(corpus.select(held_out.indices), answers)
     suspects = tuple(Suspect(photo.name, photo.label, answer.best, answer.confidence) for photo, answer in doubtful)
     training = replace(model.training, held_out=headline(answers, held_out.truths), suspects=suspects)
-    model = replace(model, id=model_id(model), training=training)
+    model = replace(model, id=model_id(model), training=training, taxa=taxa or {})
 
     rng = np.random.default_rng(seed)
     checked = check_photos(corpus, rng)
     sources = [source for lesson in lessons for source in lesson.sources]
     return Trained(
         model=model,
-        twin=_twin(model, corpus, lessons, learners, checked),
+        twin=_twin(model, corpus, lessons, learners, backgrounds, checked),
         learned_weights={each.name: each.weights for each in sources if isinstance(each, DeepCnnFeatures)},
         revisions={each.name: each.revision for each in sources if isinstance(each, BackboneFeatures)},
         weights_folder=weights_folder.resolve() if weights_folder else None,
@@ -56,24 +67,52 @@ def train(
     )
 
 
-def _calibrated(corpus: Corpus, lessons: Sequence[Lesson], learners: Sequence[Learner], held_out: HeldOut) -> Model:
-    first, *others = map(as_stage, learners, lessons, map(held_out.calibration, corpus.tasks))
-    kind_stages = {task.title: stage for task, stage in zip(corpus.tasks[1:], others, strict=True)}
+def _calibrated(
+    corpus: Corpus, lessons: Sequence[Lesson], learners: Sequence[Learner], backgrounds: Backgrounds, held_out: HeldOut
+) -> Model:
+    first, *seconds = map(as_stage, learners, lessons, map(held_out.calibration, corpus.tasks))
+    kind_stages = {task.title: stage for task, stage in zip(corpus.tasks[1:], seconds, strict=True)}
     sole_kinds = {plant: kinds[0] for plant, kinds in kinds_of(corpus.photos).items() if len(kinds) == 1}
-    strangers = stranger_scores(corpus, lessons[0], learners[0], first.calibration)
-    known = np.array([reading.familiarity for reading in held_out.readings])
-    limits = frame_thresholds([photo.inspection.quality for photo in corpus.photos], known, strangers.familiarity)
-    draft = Model("", first, kind_stages, sole_kinds, corpus.gallery, limits, describe_training(corpus, learners))
-    model = set_thresholds(draft, held_out, strangers)
-    return replace(
-        model, training=replace(model.training, strangers_refused=refused_share(strangers, model.thresholds))
+    known, others, left_out = (
+        Confidences.of(readings, first.calibration)
+        for readings in (
+            held_out.readings,
+            held_out.others,
+            left_out_readings(corpus, lessons[0], learners[0], backgrounds),
+        )
     )
+    background = backgrounds.fit()
+    background = background and replace(background, doubt=doubt_from(known, others, left_out))
+    others, left_out = others.doubted(background), left_out.doubted(background)
+
+    limits = frame_thresholds(
+        [photo.inspection.quality for photo in corpus.photos], known.familiarity, left_out.familiarity, bool(background)
+    )
+    draft = Model("", first, kind_stages, sole_kinds, corpus.gallery, limits, Training(), background=background)
+    model = set_thresholds(draft, held_out, others, left_out)
+    training = replace(
+        describe_training(corpus, learners),
+        strangers_refused=refused_share(left_out, model.thresholds),
+        others=len(backgrounds.others or ()),
+        others_refused=refused_share(others, model.thresholds),
+        refusal_curve=refusal_curve(*(passing(each, limits).tolist() for each in (known.doubted(background), others))),
+    )
+    return replace(model, training=training)
 
 
-def _twin(model: Model, corpus: Corpus, lessons: Sequence[Lesson], learners: Sequence[Learner], checked: Mask) -> Model:
+def _twin(
+    model: Model,
+    corpus: Corpus,
+    lessons: Sequence[Lesson],
+    learners: Sequence[Learner],
+    backgrounds: Backgrounds,
+    checked: Mask,
+) -> Model:
     """The model learns from every photo, so `convert` checks a twin that was fitted without some."""
     stages = [
         as_stage(refit_without(learner, lesson, checked), lesson, stage.calibration)
         for learner, lesson, stage in zip(learners, lessons, model.stages, strict=True)
     ]
-    return replace(model.with_stages(stages), gallery=corpus.gallery_source.fit(~checked))
+    background = backgrounds.fit(~checked)
+    background = background and model.background and replace(background, doubt=model.background.doubt)
+    return replace(model.with_stages(stages), gallery=corpus.gallery_source.fit(~checked), background=background)

@@ -23,11 +23,18 @@ def write_report(figures: dict[str, Any], suspects: Sequence[Sample], folder: Pa
         headline=headline_rows(figures),
         reliability_plot=data_url("png", plots.reliability(figures["reliability"])),
         coverage_plot=data_url("png", plots.coverage(figures["plant_coverage"], figures["coverage"])),
+        refusal_plot=_refusal_plot(figures),
         mistake_photos=[_thumbnail(each["photo"]) for each in figures["mistakes"]],
         suspect_photos=[_thumbnail(each.image) for each in suspects],
     )
     write_files(folder, {DATA: json.dumps(figures, indent=1), PAGE: page})
     return folder / PAGE
+
+
+def _refusal_plot(figures: dict[str, Any]) -> str | None:
+    curves = figures["refusal_curve"], figures["held_out_refusal_curve"]
+    reached = figures["plant_named"]["value"], figures["strangers_refused"]["value"]
+    return data_url("png", plots.refusals(*curves, reached if curves[0] else None)) if any(curves) else None
 
 
 def _thumbnail(photo: Photo) -> str:

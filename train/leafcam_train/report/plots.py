@@ -38,6 +38,22 @@ def coverage(plant: Points, full_label: Points) -> bytes:
     return _png(figure, axes, "lower left")
 
 
+def refusals(measured: Points, held_out: Points, reached: tuple[float, float] | None) -> bytes:
+    figure, axes = _frame("Known plants named", "Strangers refused")
+    for curve, colour, style, name in (
+        (measured, GREEN, "-", "These photos"),
+        (held_out, GREY, "--", "Held out in training"),
+    ):
+        if curve:
+            axes.plot(
+                [each["named"] for each in curve], [each["refused"] for each in curve], style, color=colour, label=name
+            )
+    if reached:
+        axes.plot(*reached, "o", color=ORANGE, label="At the model's threshold")
+    axes.set_xlim(left=min(0.5, reached[0] - 0.05 if reached else 1))
+    return _png(figure, axes, "lower left")
+
+
 def learning_curves(title: str, curves: Mapping[str, Sequence[tuple[int, float]]]) -> bytes:
     figure, axes = _frame("Training photos", "Accuracy", shares=False)
     axes.set(title=title, ylim=(0, 1.03))

@@ -36,6 +36,8 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
             camera={"driver": camera.name, "problem": camera.problem and str(camera.problem)},
             unit=station.journal.facts["unit"],
             journal=station.journal.facts["id"],
+            plant=station.plant,
+            plants=model.plant_stage.classes,
             gps=station.gps.state,
             place=place and asdict(place),
             clock=asdict(station.clock.now()),
@@ -54,6 +56,11 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
         station.clock.report("phone", now)
         if "age" in body:
             station.locator.report("phone", place, age)
+        return status()
+
+    @api.patch("/plant")
+    def name_plant() -> Response:
+        station.name_plant(json_body().get("name", ""))
         return status()
 
     @api.patch("/unit")

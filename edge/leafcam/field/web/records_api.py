@@ -109,6 +109,13 @@ def _changes(station: Station, record: Record, body: Mapping[str, Any]) -> dict[
     changes: dict[str, Any] = {
         name: read(body[key]) for key, (name, read) in readers.items() if key in body.keys() - echoed
     }
+    if "another_plant" in body:
+        if flag_from(body["another_plant"]):
+            if changes.get("verdict"):
+                raise LeafcamError("A record cannot have a name and be another plant", "Send one or the other")
+            changes["verdict"] = ()
+        elif record.verdict == ():
+            changes.setdefault("verdict", None)
     verdict = changes.get("verdict", record.verdict)
     if changes.get("taxon") and not verdict:
         raise LeafcamError("A scientific name goes with a verdict", "Confirm or correct the record too")

@@ -85,7 +85,7 @@ def _conflict_text(conflict: Conflict) -> str:
     def text(value: Any) -> str:
         if isinstance(value, dict):
             return (
-                label_text(value["label"])
+                label_text(value["label"] or ["another plant"])
                 if "label" in value
                 else " ".join(str(each) for each in value.values() if each is not None)
             )

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from leafcam.imaging.folders import CLUTTER, GROUPS_FILE, SPLIT_NAMES
+from leafcam.imaging.folders import CLUTTER, GROUPS_FILE, OTHERS_FOLDER, SPLIT_NAMES
 from leafcam.journal.exports import Tally
 from leafcam.journal.exports.spreadsheets import csv_line
 from leafcam.journal.exports.zipping import zipped
@@ -23,10 +23,10 @@ def training_files(journal: Journal, tally: Tally) -> Iterator[tuple[str, Iterab
     with tempfile.TemporaryFile() as groups:
         groups.write(b"photo,specimen\r\n")
         for record in journal:
-            if not record.verdict:
+            if record.verdict is None:
                 tally.left_out["not confirmed or corrected"] += 1
                 continue
-            folder, found = "/".join(map(folder_name, record.verdict)), False
+            folder, found = "/".join(map(folder_name, record.verdict)) or OTHERS_FOLDER, False
             for path in record.photos:
                 if photo := journal.photo(path):
                     # The number keeps the order in which they were taken, which training cuts its folds by.
@@ -56,6 +56,6 @@ def folder_name(name: str) -> str:
     safe = UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", name)
     if len(safe.encode()) > MAX_NAME_BYTES:
         return f"{safe[:50]}~{zlib.crc32(name.encode()):08x}"
-    if RESERVED.fullmatch(safe) or safe.lower() in CLUTTER | SPLIT_NAMES:
+    if RESERVED.fullmatch(safe) or safe.lower() in CLUTTER | SPLIT_NAMES | {OTHERS_FOLDER}:
         return f"%{ord(safe[0]):02X}{safe[1:]}"
     return safe

@@ -11,6 +11,17 @@ export function openCamera(recordId) {
   $("adding").hidden = !recordId;
 }
 
+// The device holds the choice, since its button and its timer use it too.
+export function showPlants({ plant, plants }) {
+  const choice = $("given-plant");
+  const options = [["Any plant", ""], ...plants.map((name) => [`Only ${name}`, name])];
+  if (String([...choice.options].map((option) => option.value)) !== String(options.map(([, value]) => value))) {
+    choice.replaceChildren(...options.map(([text, value]) => new Option(text, value)));
+  }
+  choice.value = plant ?? "";
+  choice.className = plant ? "named" : "";
+}
+
 export async function runPreview() {
   for (;;) {
     const watching = !$("camera").hidden && !document.hidden && !$("shutter").disabled;
@@ -53,5 +64,8 @@ $("shutter").onclick = action(() => identify((query) => call(`capture${query}`, 
 $("upload").onchange = action(async () => {
   const [file] = $("upload").files;
   if (file) await identify((query) => send(`upload${query}`, file, MAX_PHOTO_MB));
+});
+$("given-plant").onchange = action(async () => {
+  showPlants(await call("plant", { method: "PATCH", json: { name: $("given-plant").value || null } }));
 });
 $("stop-adding").onclick = () => (location.hash = "camera");

@@ -4,8 +4,8 @@ import { $, action, element, labelText, placeText, timeText } from "./ui.js";
 // For each field: the question, then a version's text and the change that keeps it.
 const FIELDS = {
   verdict: ["Which name is right?", (said) => [
-    said ? labelText(said.label) + (said.taxon ? ` (${said.taxon})` : "") : "No name yet",
-    { verdict: said?.label ?? null, scientific_name: said?.taxon ?? null },
+    said ? (labelText(said.label) || "Another plant") + (said.taxon ? ` (${said.taxon})` : "") : "No name yet",
+    said?.label.length === 0 ? { another_plant: true } : { verdict: said?.label ?? null, scientific_name: said?.taxon ?? null },
   ]],
   note: ["Which note stays? To keep both, save the note below.", (note) => [note || "No note", { note }]],
   time: ["Which time is right?", ({ time, source }) => [timeText(time, source), { time }]],

@@ -1,6 +1,6 @@
 // The list of records.
 import { call, request } from "./api.js";
-import { $, action, element, labelText, timeText } from "./ui.js";
+import { $, action, element, labelText, nameOf, timeText } from "./ui.js";
 
 let oldest;
 let latestQuery;
@@ -22,8 +22,8 @@ async function load(older) {
 }
 
 function row(record) {
-  const details = [timeText(record.time, record.time_source), record.conflicts.length && "conflict", record.verdict && record.review, record.note.slice(0, 60)];
-  const name = element("b", {}, labelText(record.verdict ?? record.label) || "Not sure");
+  const details = [timeText(record.time, record.time_source), record.conflicts.length && "conflict", record.review === "unreviewed" ? record.status === "partial" && record.health : record.review, record.note.slice(0, 60)];
+  const name = element("b", {}, labelText(nameOf(record)) || "Not sure");
   const text = element("span", {}, name, element("small", {}, details.filter(Boolean).join(" · ")));
   const picture = element("img", { src: `api/records/${record.id}/thumbnail`, alt: "", loading: "lazy" });
   return element("li", {}, element("a", { href: `#record/${record.id}` }, picture, text));

@@ -2,7 +2,7 @@
 import { call, request } from "./api.js";
 import { changedCircumstances, showCircumstances } from "./circumstances.js";
 import { drawConflicts } from "./conflicts.js";
-import { $, action, element, labelText, percent, placeText, timeText, toast } from "./ui.js";
+import { $, action, element, labelText, nameOf, percent, placeText, show, timeText, toast } from "./ui.js";
 
 const STANDINGS = { identified: "Identified", partial: "Plant only", unknown: "No name given" };
 const REVIEWS = { confirmed: "Confirmed by you", corrected: "Corrected by you" };
@@ -20,25 +20,29 @@ export async function openRecord(id) {
 
 const photoPath = (index, form) => `records/${record.id}/photos/${index}/${form}`;
 const patch = (id, json) => call(`records/${id}`, { method: "PATCH", json });
+const reviewed = () => record.review !== "unreviewed";
 // Confirming must never put a person's name to more than the page showed as the answer.
 const toConfirm = () => (record.label.length ? record.label : record.best);
 
 function draw() {
-  const [plant, kind] = record.verdict ?? record.label;
+  const [plant, kind] = nameOf(record);
+  const open = !reviewed() && record.rule === "kind-unsure";
+  const health = open && record.health && `${record.health}, ${percent(record.health_confidence)} sure`;
   const sureness = record.status === "partial" ? record.plant_confidence : record.confidence;
-  const standing = STANDINGS[record.status] + (plant ? `, ${percent(sureness)} sure` : "");
-  $("verdict").className = record.verdict ? "" : record.status;
+  const standing = STANDINGS[record.status] + (plant ? `, ${percent(sureness)} sure` : "") + (record.given_plant ? ` · you said ${record.given_plant}` : "");
+  $("verdict").className = reviewed() ? "" : record.status;
   $("standing").textContent = REVIEWS[record.review] ?? standing;
   $("plant").textContent = plant ?? "Not sure";
-  $("kind").textContent = [kind, record.scientific_name !== kind && record.scientific_name].filter(Boolean).join(" · ");
-  $("reason").textContent = record.verdict || record.status === "identified" ? "" : record.reason;
+  $("kind").textContent = [kind, health, record.scientific_name !== kind && record.scientific_name].filter(Boolean).join(" · ");
+  $("reason").textContent = reviewed() || record.status === "identified" ? "" : record.reason;
+  show("shortlist", open && record.shortlist.length ? `Probably ${record.shortlist.map(({ label }) => label[1]).join(" or ")}.` : null);
   const guesses = record.best.length ? [{ label: record.best, confidence: record.confidence }, ...record.alternatives] : [];
   $("guesses").replaceChildren(
     ...guesses.map(({ label, confidence }) => element("li", {}, element("b", {}, percent(confidence)), labelText(label))),
   );
-  $("confirm").textContent = record.verdict ? "Take back" : `Confirm ${toConfirm().at(-1)}`;
-  $("confirm").hidden = !record.verdict && !record.best.length;
-  $("confirm").className = record.label.length && !record.verdict ? "main" : "";
+  $("confirm").textContent = reviewed() ? "Take back" : `Confirm ${toConfirm().at(-1)}`;
+  $("confirm").hidden = !reviewed() && !record.best.length;
+  $("confirm").className = record.label.length && !reviewed() ? "main" : "";
   $("delete").textContent = record.deleted ? "Restore" : "Delete";
   const place = record.place ? placeText(record.place) : "No place";
   const facts = [timeText(record.time, record.time_source), place, record.unit, record.model && `model ${record.model}`];
@@ -72,12 +76,18 @@ function suggestKinds() {
   suggest("kinds", labels.filter(([plant]) => plant === $("new-plant").value).map(([, kind]) => kind));
 }
 
+async function correct(json) {
+  await change(json);
+  $("correction").hidden = true;
+  $("verdict").scrollIntoView({ block: "end" });
+}
+
 async function saveNote() {
   await change({ note: $("note").value });
   toast("Note saved.");
 }
 
-$("confirm").onclick = action(() => change({ verdict: record.verdict ? null : toConfirm() }));
+$("confirm").onclick = action(() => change({ verdict: reviewed() ? null : toConfirm() }));
 $("correct").onclick = action(async () => {
   labels = await call("labels");
   [$("new-plant").value, $("new-kind").value] = [...(record.verdict ?? record.best), "", ""];
@@ -91,13 +101,12 @@ $("new-plant").oninput = () => {
   $("new-kind").value = $("new-taxon").value = ""; // The old plant's would be wrong for the new one.
   suggestKinds();
 };
-$("correction").onsubmit = action(async () => {
+$("correction").onsubmit = action(() => {
   const taxon = $("new-taxon").value.trim();
   const said = taxon || record.scientific_name ? { scientific_name: taxon || null } : {};
-  await change({ verdict: [$("new-plant").value, $("new-kind").value], ...said });
-  $("correction").hidden = true;
-  $("verdict").scrollIntoView({ block: "end" });
+  return correct({ verdict: [$("new-plant").value, $("new-kind").value], ...said });
 });
+$("another-plant").onclick = action(() => correct({ another_plant: true }));
 $("circumstances").onsubmit = action(async () => {
   await change(changedCircumstances());
   $("when-where").open = false;

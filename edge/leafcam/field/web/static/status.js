@@ -1,5 +1,6 @@
 // The device's health, its model and its power.
 import { call, send } from "./api.js";
+import { showPlants } from "./camera.js";
 import { report } from "./phone.js";
 import { $, action, element, placeText, timeText, toast } from "./ui.js";
 
@@ -7,7 +8,9 @@ const MAX_BUNDLE_MB = 200;
 const HOT_CELSIUS = 80; // where a Pi starts to slow down
 
 export async function refreshStatus() {
-  const { unit, camera, gps, place, clock, disk, temperature, model } = await report();
+  const status = await report();
+  const { unit, camera, gps, place, clock, disk, temperature, model } = status;
+  showPlants(status);
   const space = disk.free_mb < 1000 ? `${disk.free_mb} MB` : `${(disk.free_mb / 1000).toFixed(1)} GB`;
   const readings = [
     ["Unit", unit, false],

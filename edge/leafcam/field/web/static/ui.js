@@ -2,6 +2,7 @@
 
 export const $ = (id) => document.getElementById(id);
 export const labelText = (label) => label.join(" / ");
+export const nameOf = (record) => (record.another_plant ? ["Another plant"] : (record.verdict ?? record.label));
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 export function element(tag, properties, ...children) {

@@ -1,15 +1,14 @@
-"""Train the starter model again: python -m leafcam_convert.starter.rebuild DATA"""
+"""Train the starter model again: python -m leafcam_convert.rebuilding.starter DATA"""
 
 import argparse
 from dataclasses import replace
 from pathlib import Path
 
 from leafcam.base.terminal import table
+from leafcam_convert.rebuilding.sources import licensed_photos, taxa_of
 from leafcam_convert.starter import LEARNED
 from leafcam_convert.starter.learned import save_learned
 from leafcam_train.base.metrics import headline_rows
-from leafcam_train.data.dataset import LabelledPhoto, read_dataset, usable_photos
-from leafcam_train.data.taxa import read_taxa
 from leafcam_train.learners.wutrf import Search
 from leafcam_train.pipeline.recipes import DISCRIMINANT_SEARCH, FIELD
 from leafcam_train.pipeline.training import train
@@ -21,22 +20,15 @@ SEARCH = Search(replace(DISCRIMINANT_SEARCH.first, components=768, max_leaves=30
 RECIPE = replace(FIELD, search=SEARCH, weigh_photos=False, plant_tree_size=3)
 
 
-def is_licensed(photo: LabelledPhoto) -> bool:
-    """P. nigrum and the pale and white betel came from sources that state no licence."""
-    return photo.label != ("Piper", "Piper nigrum") and not photo.path.name.startswith(("pale-", "white-"))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds field/train, lab/train and piper/train")
     roots = {parser.parse_args().data / name / "train": weight for name, weight in WEIGHTS.items()}
     photos = [
         replace(photo, weight=next(weight for root, weight in roots.items() if photo.path.is_relative_to(root)))
-        for photo in usable_photos(read_dataset(list(roots)))
-        if is_licensed(photo)
+        for photo in licensed_photos(list(roots))
     ]
-    taxa = read_taxa(LEARNED.with_name("names.csv"), {photo.label for photo in photos})
-    model = replace(train(photos, RECIPE).model, taxa=taxa)
+    model = train(photos, RECIPE, taxa=taxa_of(photos)).model
     save_learned(model, LEARNED)
     print(table(headline_rows(model.training.held_out or {})))
     print(f"Wrote {LEARNED}: model {model.id}, from {len(photos)} photos, {LEARNED.stat().st_size / 1e6:.2f} MB.")

@@ -1,0 +1,1 @@
+"""Make again what leafcam ships, from the public photos that it was learned from."""

@@ -1,0 +1,26 @@
+"""Which of the public photos may be learned from, and what their plants are called."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+from leafcam.base.labels import Label
+from leafcam_train.data.dataset import LabelledPhoto, read_dataset, usable_photos
+
+NAMES = Path(__file__).with_name("names.csv")
+
+
+def licensed_photos(roots: Sequence[Path]) -> list[LabelledPhoto]:
+    return list(filter(is_licensed, usable_photos(read_dataset(roots))))
+
+
+def is_licensed(photo: LabelledPhoto) -> bool:
+    """P. nigrum and the pale and white betel came from sources that state no licence."""
+    return photo.label != ("Piper", "Piper nigrum") and not photo.path.name.startswith(("pale-", "white-"))
+
+
+def taxa_of(photos: Sequence[LabelledPhoto]) -> dict[Label, str]:
+    labels = {each for photo in photos for each in (photo.label, photo.label[:1])}
+    rows = csv.DictReader(NAMES.read_text(encoding="utf-8").splitlines())
+    taxa = {tuple(filter(None, (row["plant"], row["kind"]))): row["scientific_name"] for row in rows}
+    return {label: name for label, name in sorted(taxa.items()) if label in labels}

@@ -1,0 +1,45 @@
+"""Other plants, which a model learns to refuse: those that leafcam ships as features, and the user's own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leafcam.base.arrays import Floats, Integers, Mask
+from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.features import FeatureSource
+
+NAME_GAP = "|"
+
+
+@dataclass(frozen=True)
+class Others:
+    features: Floats  # photos x features, of the unaltered view
+    names: NDArray[np.str_]  # each photo's, parted by NAME_GAP; the first is its species
+    sources: NDArray[np.str_]  # empty for the user's own
+    digests: NDArray[np.uint32]  # the start of each file's
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def __getitem__(self, chosen: Mask | slice) -> "Others":
+        return Others(*(array[chosen] for array in vars(self).values()))
+
+    def __add__(self, more: "Others") -> "Others":
+        return Others(*(np.concatenate(pair) for pair in zip(vars(self).values(), vars(more).values(), strict=True)))
+
+    @classmethod
+    def of(
+        cls, photos: Sequence[LabelledPhoto], source: FeatureSource, names: Sequence[str], sources: Sequence[str]
+    ) -> Self:
+        return cls(source.of(photos, 1)[:, 0], np.array(names), np.array(sources), short_digests(photos))
+
+    @property
+    def species(self) -> Integers:
+        return np.asarray(np.unique(np.char.partition(self.names, NAME_GAP)[:, 0], return_inverse=True)[1])
+
+
+def short_digests(photos: Sequence[LabelledPhoto]) -> NDArray[np.uint32]:
+    return np.array([int(photo.digest[:8], 16) for photo in photos], np.uint32)

@@ -1,0 +1,56 @@
+"""Fit the softmax that tells a model's plants from all others, and the doubt that follows from it."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from leafcam.base.arrays import Floats, Integers, Mask
+from leafcam.model.background import Background, Doubt
+
+LOOSENESS = 0.01
+
+
+@dataclass(frozen=True)
+class BackgroundSource:
+    # Only the unaltered views: the background has no others, so the softmax would learn the altering.
+    features: Floats
+    plants: Integers
+    others: Floats
+    other_weights: Floats
+
+    def fit(self, kept: Mask | slice = slice(None), others_kept: Mask | slice = slice(None)) -> Background:
+        """On all features, since a projection made for the plants would drop what sets strangers apart."""
+        plants, weights = self.plants[kept], self.other_weights[others_kept]
+        X = np.concatenate([self.features[kept], self.others[others_kept]], dtype=np.float32)
+        y = np.concatenate([plants, np.full(len(weights), self.plants.max() + 1)])
+        mean, variance = X.mean(axis=0), X.var(axis=0)
+        scale = np.sqrt(variance + 0.02 * variance.mean() + 1e-12)
+        X -= mean
+        X /= scale
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # More steps change no answer.
+            softmax = LogisticRegression(C=LOOSENESS, max_iter=60, tol=1e-3).fit(
+                X, y, np.r_[np.ones(len(plants)), weights]
+            )
+        rows, biases = softmax.coef_ / scale, softmax.intercept_ - softmax.coef_ @ (mean / scale)
+        if len(rows) == 1:  # For one plant, scikit-learn gives the second row alone.
+            rows, biases = np.r_[0 * rows, rows], np.r_[0, biases]
+        return Background(np.ascontiguousarray(rows, np.float32), biases.astype(np.float32))
+
+
+def fit_doubt(odds: Floats, familiarity: Floats, known: Mask, weights: Floats) -> Doubt:
+    """From photos that neither the softmax nor the gallery saw. `weights` say how often each is met, and sum to 1."""
+    # Platt's smoothing: n photos without a mistake do not prove more than (n + 1) / (n + 2).
+    targets = np.where(known, 1 - 1 / (known.sum() + 2), 1 / ((~known).sum() + 2))
+
+    def loss(values: Floats) -> float:
+        log_odds = Doubt(*values).log_odds(odds, familiarity)
+        return float(weights @ (np.logaddexp(0, log_odds) - targets * log_odds))
+
+    return Doubt(
+        *minimize(loss, np.array([0.5, 1, 0]), method="L-BFGS-B", bounds=[(0, 3), (0, 30), (-30, 30)]).x.tolist()
+    )
