@@ -7,13 +7,16 @@ export PATH := $(PATH):/usr/sbin:/sbin
 need = for each in $(1); do command -v $$each >/dev/null || missing=1; done; [ -z "$$missing" ] || \
 	$$([ "$$(id -u)" = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -y -qq --no-install-recommends $(2)'
 
-.PHONY: demo background starter check test test-arm test-boot test-picamera2 lint browser card-tools
+.PHONY: demo backbone background starter check test test-arm test-boot test-picamera2 lint browser card-tools
 
 demo: $(READY)
 	$(BIN)/leafcam demo
 
-# DATA holds the public photos: see docs/starter.md. The starter learns against the background, so build that first.
+# DATA holds the public photos: see docs/starter.md. Each of these three builds on the one before.
 DATA ?= ../shared/data
+backbone: $(READY)
+	$(BIN)/python -m leafcam_convert.rebuilding.backbone "$(DATA)"
+
 background: $(READY)
 	$(BIN)/python -m leafcam_convert.rebuilding.background "$(DATA)"
 

@@ -1,6 +1,6 @@
 """Time the recipes against each other and against their peers, in one run.
 
-python benchmarks/speed.py PAPER_MODEL paper.leafcam field.leafcam lite.leafcam PHOTO FOLDER
+python benchmarks/speed.py PAPER_MODEL paper.leafcam field.leafcam fast.leafcam lite.leafcam PHOTO FOLDER
 """
 
 import argparse
@@ -24,7 +24,7 @@ from leafcam.inference.classifier import Classifier
 from leafcam.model.stage import Stage
 from leafcam_train.pipeline.model_folder import load_model
 
-RECIPES = ("paper", "field", "lite")
+RECIPES = ("paper", "field", "fast", "lite")
 OPERATORS = schema.BuiltinOperator
 
 
@@ -73,13 +73,17 @@ def voting(classifier: Classifier, photo: Path) -> Callable[[], object]:
     return lambda: [forest.votes(point) for forest, point in work]
 
 
-def against_onnx(bundle: Path, photo: Path, folder: Path) -> None:
+def against_onnx(bundle: Path, fast: Path, photo: Path, folder: Path) -> None:
     paths = export(folder)
     for threads in (1, 2):
         identifier = Identifier(bundle, threads)
         network = identifier.extractors["dinov2"]
         view = identifier.look(photo).view(network.size)
-        runners = {"leafcam": partial(network.features, view)}
+        small = Identifier(fast, threads).extractors["leaf"]
+        runners = {
+            "leafcam": partial(network.features, view),
+            "leaf backbone": partial(small.features, identifier.look(photo).view(small.size)),
+        }
         for scheme, path in paths.items():
             peer = OnnxDinov2(path, threads)
             token = peer.class_token(view)
@@ -110,7 +114,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         peaks = {name: megabytes_to_load(each.model.stages, Path(scratch, name)) for name, each in same_trees.items()}
         show("Loading the forests, MB at peak", peaks, "stock")
-        against_onnx(bundles["field"], photo, Path(scratch))
+        against_onnx(bundles["field"], bundles["fast"], photo, Path(scratch))
 
     photos = list(files_under(str(options.folder)))
 

@@ -17,8 +17,8 @@ from leafcam.inference.runtime import LiteNetwork
 from leafcam.model.forest import TranspiledForest
 from leafcam.model.stage import Stage
 from leafcam.model.voter import FeaturesOf
-from leafcam_convert.quantize import quantize
 from leafcam_train.learners.weighted_forest import WeightedForest
+from leafcam_train.networks.quantize import quantize
 from leafcam_train.networks.running import KerasNetwork
 from leafcam_train.pipeline.model_folder import Trained
 
@@ -34,7 +34,7 @@ before, kept = kilobytes("VmRSS:"), []
 for path in pathlib.Path(sys.argv[1]).glob("*.py"):
     if path.with_suffix(".npy").exists():
         kept.append(TranspiledForest(path.read_text(), numpy.load(path.with_suffix(".npy"))))
-        kept[-1].votes(numpy.zeros(1000))
+        kept[-1].compile_whole()
     else:
         kept.append(compile(path.read_text(), "forest", "exec"))
 print(kilobytes("VmHWM:") - before)

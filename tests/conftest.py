@@ -11,6 +11,8 @@ from hypothesis import settings
 import projects
 from leafcam import Identifier
 from leafcam.bundle.archive import read_bundle, write_bundle
+from leafcam_train.background import choosing
+from leafcam_train.background.shipped import load_shipped
 from leafcam_train.data.drawn import LeafStyle, draw_photos
 from leafcam_train.pipeline.recipes import RECIPES
 from projects import NEW_KIND
@@ -19,7 +21,7 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
-SLOW_FIXTURES = {"demo", "paper", "first_use", "wheel", "page"}
+SLOW_FIXTURES = {"demo", "paper", "first_use", "wheel", "page", "adapted"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -63,6 +65,8 @@ def short_searches():
         for name in ("field", "lite", "paper"):
             recipe = RECIPES[name]
             patch.setitem(RECIPES, name, replace(recipe, search=replace(recipe.search, draws=1)))
+        # A part of the background teaches the same, in a part of the time.
+        patch.setattr(choosing, "load_shipped", lambda source: (whole := load_shipped(source)) and whole[::8])
         yield
 
 

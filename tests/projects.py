@@ -3,16 +3,22 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from helpers import NOISE, leafcam
-from leafcam_train.data.drawn import DEMO_PLANTS, LeafStyle, draw_photos
+from leafcam_train.data.drawn import DEMO_PLANTS, LeafStyle, draw_leaf, draw_photos
 from leafcam_train.networks.backbones import BACKBONES, INCEPTION, VGG
 from leafcam_train.pipeline.recipes import RECIPES
 
 ONE_KIND = LeafStyle(("तुलसी <b>&", "healthy"), width=0.95, widest_at=0.6, teeth=14, colour=(150, 160, 40))
 STYLES = (*DEMO_PLANTS, ONE_KIND)
 NEW_KIND = replace(DEMO_PLANTS[2], label=("Tomato", "mildew"), spots=(240, 240, 235))
+MAPLE = LeafStyle(("Maple",), 1.3, teeth=3, tooth_depth=0.7, colour=(110, 150, 40))
+
+
+def drawn(style, seed):
+    return draw_leaf(style, np.random.default_rng([5, seed]))
 
 
 @dataclass

@@ -10,7 +10,8 @@ NUMERIC = {"numpy", "PIL", "keras", "tensorflow", "sklearn", "scipy", "joblib", 
 # Our own packages' layers are checked by lint-imports.
 ALLOWED = {
     "edge": DEVICE | {"picamera2", "libcamera", "platformdirs"},
-    "train": NUMERIC | {"huggingface_hub", "safetensors", "jinja2", "matplotlib", "tenacity", "xgboost"},
+    "train": NUMERIC
+    | {"huggingface_hub", "safetensors", "jinja2", "matplotlib", "tenacity", "threadpoolctl", "xgboost"},
     "convert": NUMERIC | {"m2cgen", "ai_edge_litert", "flatbuffers"},
     "deploy": {"FATtools", "cryptography", "pycountry", "segno"},
 }

@@ -12,8 +12,8 @@ from leafcam.bundle.archive import PackedNetwork
 from leafcam.inference.runtime import LiteNetwork
 from leafcam.model.extractor import Extractor
 from leafcam_convert.old_runtime import too_new, with_old_dense_layers
-from leafcam_convert.quantize import quantize, schemes_for
 from leafcam_convert.verify import MIN_COSINE, feature_agreement
+from leafcam_train.networks.quantize import quantize, schemes_for
 from leafcam_train.networks.running import KerasNetwork
 
 REMEDY = "Nothing was written. Install the versions in constraints.txt, and train again"
@@ -31,7 +31,7 @@ def candidates_for(
 ) -> Iterator[Candidate]:
     """Smallest first. `ranges` calibrate full int8, and features are compared on `checks`."""
     expected = np.array([network.features(view) for view in checks])
-    for scheme in schemes_for(name):
+    for scheme in schemes_for(network):
         warn(f"Quantizing {name} to {scheme}")
         flatbuffer = quantize(network, scheme, ranges)
         if old_runtime:
@@ -42,7 +42,7 @@ def candidates_for(
         lite = LiteNetwork(name, network.size, flatbuffer)
         agreement = feature_agreement(expected, np.array([lite.features(view) for view in checks]))
         if agreement >= MIN_COSINE:
-            yield Candidate(PackedNetwork(network.size, scheme, flatbuffer), lite, agreement)
+            yield Candidate(PackedNetwork(network.size, scheme, flatbuffer, network.identity), lite, agreement)
         else:
             warn(f"As {scheme}, {name} keeps a cosine of only {agreement:.3f} to its float features.")
 

@@ -1,27 +1,18 @@
 """The `leafcam` command. Workstation commands join it by entry point."""
 
 import argparse
+import importlib
 import io
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from types import ModuleType
 
 from leafcam.base.errors import LeafcamError
 from leafcam.base.terminal import warn
-from leafcam.commands import bench, doctor, export, field, identify, merge, repair
 
-DEVICE_COMMANDS = {
-    "identify": identify,
-    "field": field,
-    "export": export,
-    "merge": merge,
-    "repair": repair,
-    "doctor": doctor,
-    "bench": bench,
-}
+DEVICE_COMMANDS = ("identify", "teach", "info", "field", "export", "merge", "repair", "doctor", "bench")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -52,8 +43,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="leafcam", description="Identify plants from leaf photos, with no network.")
-    commands: dict[str, ModuleType] = dict(DEVICE_COMMANDS)
-    if not arguments or arguments[0] not in commands:
+    # Only the command that was asked for is imported, since a small Pi takes its time over each.
+    asked = [name for name in DEVICE_COMMANDS if name in arguments[:1]]
+    commands = {name: importlib.import_module(f"{__package__}.commands.{name}") for name in asked or DEVICE_COMMANDS}
+    if not asked:
         from importlib import metadata
 
         parser.add_argument("--version", action="version", version=f"leafcam {metadata.version('leafcam')}")

@@ -12,6 +12,7 @@ from leafcam_convert.rebuilding.sources import is_licensed
 from leafcam_convert.starter import LEARNED, bundling, cached_bundle
 from leafcam_convert.starter.learned import load_learned, save_learned
 from leafcam_train.base.cache import Cache
+from leafcam_train.pipeline.earlier import earlier_model
 from leafcam_train.pipeline.model_folder import load_model
 
 
@@ -79,3 +80,10 @@ def test_photos_without_a_licence_are_not_learned():
             licensed("Piper betle", "white-1.jpg"),
         )
     )
+
+
+def test_the_starter_remembers_every_label_for_a_model_to_build_on():
+    memory, recipe, taxa = earlier_model("starter")
+    assert {photo.label for photo in memory.photos} >= set(load_learned(LEARNED).labels) and taxa["Coffee",] == "Coffea"
+    assert memory.features.shape[2] == 1536 and recipe.plant_backbone.name == "dinov2"
+    assert not any(photo.name or photo.inspection.fingerprint.any() for photo in memory.photos)

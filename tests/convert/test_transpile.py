@@ -48,3 +48,16 @@ def test_a_stored_tree_that_points_outside_itself_is_refused():
     arrays["forest/left_child"][0] = 10**6
     with pytest.raises(ValueError, match="outside itself"):
         WeightedForest.restored(arrays, 3, 4)
+
+
+def test_a_large_tree_is_compiled_only_as_far_as_photos_reach_and_votes_the_same():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 6)).astype(np.float32)
+    forest = WeightedForest(2, 900).fit(X, rng.integers(4, size=3000))
+    lazy, whole = transpile(forest), transpile(forest)
+    lazy.votes(X[0])
+    parts = [part for tree in lazy._trees for part in tree.run.__globals__["branches"]]
+    assert 0 < sum(part.run.__name__ == "tree" for part in parts) <= 2 < len(parts)
+    whole.compile_whole()
+    for each in (lazy, whole):
+        assert np.abs([each.votes(point) for point in X] - forest.predict_proba(X)).max() < 1e-6

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leafcam.imaging.quality import Quality
+from leafcam.inference.answer import Answer
 from leafcam.inference.decision import Evidence, decide
 from leafcam.inference.evidence import pooled
 from leafcam.model import Model, Thresholds
@@ -87,3 +89,61 @@ def test_calibration_keeps_the_winner_and_doubts_the_unfamiliar(votes, familiari
 def test_agreeing_photos_add_up_but_never_to_certainty():
     one = np.array([0.7, 0.3])
     assert 0.7 < pooled([one] * 2)[0] < pooled([one] * 100)[0] < 0.8
+
+
+def test_none_of_these_is_taken_off_every_confidence():
+    answer = decide(MODEL, replace(SURE, known=0.9))
+    assert (answer.plant_confidence, answer.alternatives[0].confidence) == pytest.approx((0.81, 0.063))
+    stranger = decide(MODEL, replace(SURE, known=0.1))
+    assert (stranger.rule, stranger.label, stranger.best, stranger.shortlist) == (
+        "unfamiliar",
+        (),
+        ("Piper", "nigrum"),
+        (),
+    )
+
+
+TOMATO = replace(
+    MODEL,
+    plant_stage=stage("Tomato", "Bamboo", "Blueberry"),
+    kind_stages={"Tomato": stage("Healthy", "blight", "spot", "unhealthy")},
+)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "health", "shortlist"),
+    [
+        ([0.02, 0.5, 0.38, 0.1], "not healthy", ["blight", "spot", "unhealthy"]),
+        ([0.3, 0.66, 0.02, 0.02], None, ["blight", "Healthy"]),
+        ([0.97, 0.01, 0.01, 0.01], "healthy", ["Healthy"]),
+        ([0.14, 0.84, 0.01, 0.01], "not healthy", ["blight", "Healthy"]),  # as the kind that is named says
+    ],
+)
+def test_healthy_or_not_and_the_shortlist(kinds, health, shortlist):
+    answer = decide(TOMATO, replace(SURE, plants=np.array([0.98, 0.01, 0.01]), kinds=np.array(kinds)))
+    assert (answer.health, [guess.label[1] for guess in answer.shortlist]) == (health, shortlist)
+    assert answer.health_confidence == (
+        health and pytest.approx(0.98 * (kinds[0] if health == "healthy" else 1 - kinds[0]))
+    )
+    assert Answer.from_dict(json.loads(json.dumps(answer.stored()))) == answer
+
+
+def test_a_plant_with_no_healthy_kind_gets_no_word_on_health():
+    assert decide(MODEL, SURE).health is None
+
+
+@pytest.mark.parametrize(
+    ("changes", "rule"),
+    [
+        ({"plants": np.array([0.3, 0.6, 0.1])}, "sure"),
+        ({"plants": np.array([0.01, 0.98, 0.01])}, "other-plant"),
+        ({"plants": np.array([0.01, 0.98, 0.01]), "familiarity": 0.1}, "other-plant"),
+        ({"known": 0.01}, "other-plant"),
+        ({"known": 0.01, "familiarity": 0.1}, "unfamiliar"),
+        ({"quality": Quality(10, 2, 0.1)}, "dark"),
+    ],
+)
+def test_a_given_plant_is_believed_unless_the_photo_plainly_says_otherwise(changes, rule):
+    answer = decide(MODEL, replace(SURE, given="Piper", **changes))
+    assert (answer.rule, answer.best, answer.given_plant) == (rule, ("Piper", "nigrum"), "Piper")
+    assert answer.confidence + sum(guess.confidence for guess in answer.alternatives) <= 1

@@ -1,15 +1,18 @@
 import os
+import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter
 
-from helpers import leaf, leafcam
+from helpers import NOISE, leaf, leafcam
 from leafcam import LeafcamError
+from leafcam.bundle.archive import read_bundle, write_bundle
 from leafcam.imaging.leaf_finder import find_leaf
 from leafcam.inference.heat_map import relevance
 
@@ -143,3 +146,29 @@ def test_a_reader_that_stops_early_stops_the_work(identifier):
     next(results)
     results.close()
     assert len(opened) < 2000
+
+
+def test_a_known_plant_on_the_command_line(lite, tmp_path):
+    for name, image in {"a.png": leaf(3), "b.png": leaf(4), "c.png": NOISE}.items():
+        image.save(tmp_path / name)
+    spotted, bamboo, noise = leafcam("identify", tmp_path, "--model", lite.bundle, "--plant", " tomato", "--json").lines
+    assert (spotted["label"], spotted["health"], spotted["given_plant"]) == (
+        ["Tomato", "leaf spot"],
+        "not healthy",
+        "Tomato",
+    )
+    assert (bamboo["rule"], bamboo["label"], bamboo["alternatives"][0]["label"]) == ("other-plant", [], ["Bamboo"])
+    assert noise["status"] == "unknown"
+    assert (
+        "no plant 'Rose'. Give one of: Bamboo, Piper"
+        in leafcam("identify", tmp_path, "--model", lite.bundle, "--plant", "Rose", status=1).err
+    )
+
+
+def test_the_table_says_what_it_can_of_an_unsure_kind(lite, tmp_path):
+    bundle = read_bundle(lite.bundle)
+    limits = replace(bundle.model.thresholds, kind_confidence=1, health_confidence=0.5, shortlist_share=0)
+    write_bundle(replace(bundle, model=replace(bundle.model, thresholds=limits)), tmp_path / "a.leafcam")
+    leaf(3).save(tmp_path / "a.png")
+    printed = leafcam("identify", tmp_path / "a.png", "--model", tmp_path / "a.leafcam").out
+    assert re.search(r"It is not healthy, >?\d\d% sure. Its kind is probably leaf spot or healthy.", printed)

@@ -15,6 +15,8 @@ class TinyWeights:
     def revision(self, folder):
         return "1"
 
+    digest = revision
+
 
 class Tiny(Backbone):
     def load(self, weights_folder=None):

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from leafcam import Answer
 from leafcam.imaging.quality import Quality
+from leafcam.inference.answer import Guess
+from leafcam_train.learners.backgrounds import fit_doubt
 from leafcam_train.learners.calibration import fit_calibration
 from leafcam_train.pipeline.strangers import Confidences
 from leafcam_train.pipeline.thresholds import (
@@ -10,6 +14,7 @@ from leafcam_train.pipeline.thresholds import (
     frame_thresholds,
     kind_threshold,
     plant_threshold,
+    shortlist_share,
     stranger_threshold,
 )
 
@@ -60,3 +65,23 @@ def test_a_small_set_gives_up_more_of_its_own_photos_to_stop_strangers(photos, r
     known = np.linspace(0, 1, photos)
     assert frame_thresholds([Quality(1, 1, 1)], known, strangers=known).familiarity == pytest.approx(refused)
     assert frame_thresholds([Quality(1, 1, 1)], known, strangers=-known).familiarity == pytest.approx(0.02)
+
+
+def test_doubt_states_how_often_a_photo_is_of_a_known_plant():
+    rng = np.random.default_rng(0)
+    known = rng.random(20_000) < 0.8
+    odds, familiarity = rng.normal(np.where(known, 6, -2), 4), rng.normal(np.where(known, 0.3, 0.2), 0.1)
+    doubt = fit_doubt(odds, familiarity, known, np.full(20_000, 1 / 20_000))
+    stated = np.array(list(map(doubt.known, odds, familiarity)))
+    for level in (0.2, 0.5, 0.9):
+        assert known[np.abs(stated - level) < 0.05].mean() == pytest.approx(level, abs=0.05)
+
+
+def test_the_shortlist_holds_the_truth_nine_times_in_ten():
+    rng, kinds = np.random.default_rng(0), [("a", str(n)) for n in range(6)]
+    shares = rng.dirichlet([0.5] * 6, 4000)
+    truths = [kinds[rng.choice(6, p=each)] for each in shares]
+    given = [replace(answers([1])[0], rule="kind-unsure", shortlist=tuple(map(Guess, kinds, each))) for each in shares]
+    least = shortlist_share(given[:2000], truths[:2000])
+    held = [each[kinds.index(truth)] >= least for each, truth in zip(shares[2000:], truths[2000:], strict=True)]
+    assert np.mean(held) == pytest.approx(0.9, abs=0.02) and (shares >= least).sum(axis=1).mean() < 4

@@ -86,7 +86,7 @@ def test_the_report_in_a_browser(lite, messy, tmp_path):
         assert "97.2% (86-100%, 35 of 36)" in text
         assert page.locator("svg").count() == 4
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(widths) == 2 + len(printed["mistakes"]) and all(widths)
+        assert len(widths) == 3 + len(printed["mistakes"]) and all(widths)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 

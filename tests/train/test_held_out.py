@@ -8,6 +8,7 @@ from leafcam.inference.decision import decide
 from leafcam.inference.evidence import gather
 from leafcam_train.base.metrics import headline
 from leafcam_train.data.dataset import read_dataset
+from leafcam_train.pipeline.backgrounds import Backgrounds
 from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.pipeline.held_out import HeldOut
 from leafcam_train.pipeline.lessons import prepare_lesson
@@ -21,8 +22,9 @@ def scored(photos):
     corpus = Corpus(photos, RECIPES["lite"], 0, None)
     lessons = [prepare_lesson(corpus, task) for task in corpus.tasks]
     learners = [tune(corpus, lesson) for lesson in lessons]
-    held_out = HeldOut(corpus, lessons, learners)
-    return corpus, held_out, _calibrated(corpus, lessons, learners, held_out)
+    backgrounds = Backgrounds(corpus, None, [])
+    held_out = HeldOut(corpus, lessons, learners, backgrounds)
+    return corpus, held_out, _calibrated(corpus, lessons, learners, backgrounds, held_out)
 
 
 def test_labels_that_mean_nothing_score_no_better_than_chance(lite):
@@ -49,7 +51,9 @@ def test_training_reads_a_photo_as_the_device_does(lite):
     device = Classifier(model, trained.load_extractors())
     for index in range(0, 120, 13):
         features = {"mobilenet": corpus.gallery_source.features[index, 0]}
-        reading = corpus.read(index, model.gallery, lambda plant, each=features: model.stage_for(plant).votes(each.get))
+        reading = corpus.read(
+            index, model.gallery, model.background, lambda plant, each=features: model.stage_for(plant).votes(each.get)
+        )
         ours, theirs = decide(model, gather(model, [reading])), device.identify(corpus.photos[index].path)
         assert (ours.label, ours.rule, ours.confidence) == (
             theirs.label,

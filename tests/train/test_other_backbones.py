@@ -12,10 +12,10 @@ from helpers import leaf, leafcam
 from leafcam import Identifier, LeafcamError
 from leafcam.bundle.known_answer import cosine
 from leafcam.inference.runtime import LiteNetwork
-from leafcam_convert.quantize import quantize
 from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
 from leafcam_train.networks.architectures import tf, xception
 from leafcam_train.networks.backbones import ALEXNET, INCEPTION_RESNET, XCEPTION
+from leafcam_train.networks.quantize import quantize
 from leafcam_train.networks.running import KerasNetwork
 
 pytestmark = pytest.mark.slow

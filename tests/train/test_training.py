@@ -1,11 +1,13 @@
 import json
+import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image, ImageEnhance, ImageOps
 
-from helpers import leafcam
+from helpers import RELEASED, leafcam
 from leafcam import Identifier
 from leafcam_train.data.dataset import read_dataset
 from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
@@ -13,6 +15,7 @@ from leafcam_train.features.pretrained import BackboneFeatures
 from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.pipeline.model_folder import load_model
 from leafcam_train.pipeline.recipes import RECIPES
+from projects import MAPLE, NEW_KIND
 
 
 def test_only_plants_with_several_kinds_get_a_second_stage(lite):
@@ -134,3 +137,24 @@ def test_a_bad_model_folder_gives_its_cause(lite, tmp_path, name, content, messa
     (tmp_path / "model" / name).write_text(content)
     assert message in leafcam("convert", tmp_path / "model", "-o", tmp_path / "a.leafcam", status=1).err
     assert not (tmp_path / "a.leafcam").exists()
+
+
+@pytest.mark.slow
+def test_a_model_builds_on_another_without_its_photos(lite, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAFCAM_CACHE", str(tmp_path / "cache"))
+    draw_photos(tmp_path / "new", [MAPLE, replace(NEW_KIND, label=("tomato", "mildew"))], count=12, seed=0)
+    result = leafcam("train", tmp_path / "new", "--from", lite.model, "-o", tmp_path / "model")
+    assert "0 photos cached, 24 to compute" in result.err and "5 plants, 8 labels" in result.out
+    leafcam("convert", tmp_path / "model", "-o", tmp_path / "a.leafcam")
+    draw_photos(tmp_path / "test", [MAPLE, NEW_KIND], count=6, seed=1)
+    (figures,) = leafcam("evaluate", lite.test, tmp_path / "test", "--model", tmp_path / "a.leafcam", "--json").lines
+    assert figures["full_label"]["of"] == 48 and figures["full_label"]["value"] > 0.9
+    assert len(load_model(tmp_path / "model").memory.photos) == 144
+
+
+@pytest.mark.parametrize("earlier", ["forest-model", "forest.leafcam"])
+def test_a_model_that_keeps_no_features_says_so_and_names_teach(earlier, lite, tmp_path):
+    assert re.search(
+        "keeps no features.*leafcam teach",
+        leafcam("train", lite.test, "--from", RELEASED / earlier, "-o", tmp_path / "m", status=1).err,
+    )

@@ -11,14 +11,18 @@ from leafcam.inference.copies import FREQUENCIES
 from leafcam.model import Model
 from leafcam_train.pipeline.model_folder import restore_model
 
-HALF_PRECISION = ("gallery/axes", "gallery/points")
+# A byte is enough for each of these numbers, with a scale for each row.
+IN_BYTES = ("gallery/axes", "gallery/points", "teaching/projection", "teaching/centres", "teaching/cohort")
 
 
 def save_learned(model: Model, path: Path) -> None:
     arrays = parts_of(model)
     del arrays["gallery/fingerprints"]
-    for name, array in arrays.items():
-        if name in HALF_PRECISION:
+    for name, array in list(arrays.items()):
+        if name in IN_BYTES:
+            arrays[f"{name}/unit"] = np.abs(array).max(axis=1, keepdims=True, initial=1e-12) / 127
+            arrays[name] = np.round(array / arrays[f"{name}/unit"]).astype(np.int8)
+        elif name.endswith("/projection"):
             arrays[name] = array.astype(np.float16)
         elif name.endswith("/threshold"):
             arrays[name] = array.astype(np.float32)
@@ -35,8 +39,8 @@ def save_learned(model: Model, path: Path) -> None:
 def load_learned(path: Path) -> Model:
     arrays = dict(np.load(path, allow_pickle=False))
     for name, array in arrays.items():
-        if name in HALF_PRECISION:
-            arrays[name] = array.astype(np.float32)
+        if name in IN_BYTES or name.endswith("/projection"):
+            arrays[name] = (array * arrays.get(f"{name}/unit", 1)).astype(np.float32)
         elif name.endswith("/shares"):
             arrays[name] = array / np.maximum(array.sum(axis=1, keepdims=True), 1)
     arrays["gallery/fingerprints"] = np.zeros((len(arrays["gallery/points"]), FREQUENCIES, FREQUENCIES), np.float16)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from leafcam.base.errors import LeafcamError
+from leafcam.base.labels import Label
 
 MAX_NAME = 80
 
@@ -18,3 +19,12 @@ def plain_text(value: object, what: str, limit: int = MAX_NAME) -> str:
     if len(value) > limit:
         raise LeafcamError(f"The {what} has over {limit} characters", "Shorten it")
     return value.strip()
+
+
+def checked_label(value: object) -> Label:
+    if not isinstance(value, list) or len(value) not in (1, 2):
+        raise LeafcamError("A name is a plant and perhaps a kind", "Give a list of one or two texts")
+    plant, *kinds = (" ".join(plain_text(name, "name").split()) for name in value)
+    if not plant:
+        raise LeafcamError("The plant has no name", "Type one")
+    return (plant, *filter(None, kinds))

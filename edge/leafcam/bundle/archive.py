@@ -34,6 +34,7 @@ class PackedNetwork:
     size: int
     scheme: str
     flatbuffer: bytes
+    weights: str | None = None  # names what it was quantized from, by hash
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Bundle:
     networks: Mapping[str, PackedNetwork]
     known_answer: KnownAnswer
     verification: Mapping[str, Any]
+    version: int = VERSION  # of the file that it was read from
 
 
 def write_bundle(bundle: Bundle, path: Path) -> None:
@@ -54,7 +56,10 @@ def write_bundle(bundle: Bundle, path: Path) -> None:
         # The names of a person's files stay in the model folder, since bundles get passed around.
         **describe(replace(bundle.model, training=replace(bundle.model.training, suspects=()))),
         "preprocessing": {"framing": "leaf", "resize": "bicubic", "values": "sRGB, 0 to 255"},
-        "networks": {name: {"size": each.size, "scheme": each.scheme} for name, each in bundle.networks.items()},
+        "networks": {
+            name: {"size": each.size, "scheme": each.scheme, "weights": each.weights}
+            for name, each in bundle.networks.items()
+        },
         "verification": bundle.verification,
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in members.items()},
     }
@@ -125,7 +130,9 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Bundle:
     networks = {}
     for name in network_names(model):
         entry = manifest["networks"][name]
-        networks[name] = PackedNetwork(int(entry["size"]), entry["scheme"], members.pop(f"networks/{name}.tflite"))
+        networks[name] = PackedNetwork(
+            int(entry["size"]), entry["scheme"], members.pop(f"networks/{name}.tflite"), entry.get("weights")
+        )
     if extra := members.keys() - {f"stage{index}/{stage.voter.MARK}" for index, stage in enumerate(model.stages)}:
         raise ValueError(f"it carries {min(extra)}, which is no part of a bundle")
-    return Bundle(model, networks, parts_under(KNOWN_ANSWER, arrays), manifest["verification"])
+    return Bundle(model, networks, parts_under(KNOWN_ANSWER, arrays), manifest["verification"], manifest["version"])

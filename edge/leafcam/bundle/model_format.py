@@ -12,10 +12,12 @@ from leafcam.model import Model, Thresholds
 from leafcam.model.background import Background, Doubt
 from leafcam.model.gallery import Gallery
 from leafcam.model.stage import Calibration, Stage
+from leafcam.model.teaching import Taught, Teaching, Trust
 from leafcam.model.training import Training
 from leafcam.model.voter import Parts, Voter
 
 STAGE_ARRAYS = ("mean", "projection", "directions")
+TEACHING_ARRAYS = ("mean", "projection", "centres", "cohort")
 GALLERY_ARRAYS = tuple(field.name for field in fields(Gallery))
 # What reading a file that is not as we wrote it can raise.
 MALFORMED = (AttributeError, EOFError, LookupError, MemoryError, RecursionError, TypeError, ValueError)
@@ -48,12 +50,23 @@ def describe(model: Model) -> dict[str, Any]:
         "taxa": [{"label": label, "name": name} for label, name in model.taxa.items()],
         "thresholds": asdict(model.thresholds),
         "background": model.background and asdict(model.background.doubt),
+        "teaching": model.teaching
+        and {
+            "labels": model.teaching.labels,
+            "trust": asdict(model.teaching.trust),
+            "taught": [{"label": each.label, "photos": each.photos} for each in model.taught],
+        },
         "training": asdict(model.training),
     }
 
 
 def parts_of(model: Model) -> dict[str, Any]:
     parts = {f"gallery/{name}": getattr(model.gallery, name) for name in GALLERY_ARRAYS}
+    if teaching := model.teaching:
+        totals = np.array([each.total for each in teaching.taught], np.float32).reshape(-1, len(teaching.projection))
+        parts |= {f"teaching/{name}": getattr(teaching, name) for name in TEACHING_ARRAYS} | {"teaching/totals": totals}
+    if model.seen is not None:
+        parts["backbone/seen"] = model.seen
     if model.background:
         parts |= {"background/weights": model.background.weights, "background/biases": model.background.biases}
     for index, stage in enumerate(model.stages):
@@ -96,7 +109,22 @@ def restore(description: Mapping[str, Any], parts: Parts, voters: Sequence[type[
         training=Training.from_dict(description["training"]),
         taxa={_names(each["label"]): str(each["name"]) for each in description.get("taxa", [])},
         background=background,
+        teaching=description.get("teaching") and _teaching(description["teaching"], parts_under("teaching/", parts)),
+        seen=parts.get("backbone/seen"),
     )
+
+
+def _teaching(entry: Mapping[str, Any], parts: Parts) -> Teaching:
+    mean, projection, centres, cohort = (parts[name] for name in TEACHING_ARRAYS)
+    widths = {len(projection), *(each.shape[1] for each in (centres, cohort, parts["totals"]))}
+    if projection.shape[1:] != mean.shape or len(widths) > 1 or len(centres) != len(entry["labels"]):
+        raise ValueError("its teaching arrays do not fit its labels")
+    taught = (
+        Taught(_names(each["label"]), total, max(int(each["photos"]), 1))
+        for each, total in zip(entry["taught"], parts["totals"], strict=True)
+    )
+    labels, trust = tuple(map(_names, entry["labels"])), Trust(**_numbers(entry["trust"]))
+    return Teaching(mean, projection, labels, centres, cohort, trust, tuple(taught))
 
 
 def _numbers(entry: Mapping[str, Any]) -> dict[str, float]:

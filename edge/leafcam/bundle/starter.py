@@ -10,7 +10,7 @@ from leafcam.base.terminal import warn
 def starter_bundle() -> Path:
     from importlib import metadata
 
-    for entry in metadata.entry_points(group="leafcam.starter"):
+    for entry in metadata.entry_points(group="leafcam.starter", name="bundle"):
         with contextlib.suppress(ModuleNotFoundError):
             path: Path = entry.load()()
             warn("Using the starter model. It knows few plants, and is no guide to what is safe to eat or take.")

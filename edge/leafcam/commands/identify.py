@@ -115,7 +115,7 @@ class Table:
         )
         for row in itertools.zip_longest(*columns, fillvalue=""):
             print(row_text(row, self._widths))
-        notes = [answer.reason] * (answer.status != "identified") + _about_the_kind(answer)
+        notes = [answer.reason] * (answer.rule != "sure") + _about_the_kind(answer)
         notes += [f"Heat map: {path}" for path in heat_maps]
         for note in notes:
             print(f"  {printable(note)}")

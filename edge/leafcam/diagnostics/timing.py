@@ -18,6 +18,7 @@ from leafcam.imaging.photos import load_photo
 from leafcam.inference.decision import decide
 from leafcam.inference.evidence import gather
 from leafcam.inference.identifier import Identifier
+from leafcam.model.forest import TranspiledForest
 
 # A child's ru_maxrss starts from its parent's, so the child reports its own high-water mark.
 RUN = """
@@ -50,7 +51,8 @@ def forest_megabytes(bundle: Path) -> float:
     tracemalloc.start()
     stages = read_bundle(bundle).model.stages
     for stage in stages:
-        stage.voter.votes(stage.project(stage.mean))
+        if isinstance(stage.voter, TranspiledForest):
+            stage.voter.compile_whole()
     loaded = tracemalloc.get_traced_memory()[0]
     del stages, stage
     freed = loaded - tracemalloc.get_traced_memory()[0]

@@ -32,6 +32,7 @@ class Answer:
     health_confidence: float | None = None
     shortlist: tuple[Guess, ...] = ()  # kinds of the named plant, which hold the truth nine times in ten
     given_plant: str | None = None  # as the user named it beforehand
+    taught_from: int | None = None  # photos, where the name was taught and not trained
 
     def as_dict(self) -> dict[str, Any]:
         return vars(self) | {name: tuple(dict(vars(guess)) for guess in getattr(self, name)) for name in GUESS_LISTS}

@@ -29,14 +29,18 @@ def fingerprint(image: Image.Image) -> Floats:
 
 def are_copies(points: Floats, fingerprints: Floats, other_points: Floats, other_fingerprints: Floats) -> Mask:
     """A row for each of the first photos, and a column for each of the others."""
-    others = other_fingerprints.reshape(len(other_points), -1).astype(np.float32)
-    likeness = np.max([each @ others.T for each in _orientations(fingerprints.astype(np.float32))], axis=0)
+    likeness = picture_likeness(fingerprints, other_fingerprints)
     lengths = ((points**2).sum(axis=1)[:, None] + (other_points**2).sum(axis=1)) / 2
     distance = np.sqrt(np.maximum(2 - 2 * points @ other_points.T / (lengths + 1e-12), 0))
     # A small training set gives few axes, along which different photos come closer by chance.
     distance *= np.sqrt(MAX_AXES / points.shape[1])
     alike = (likeness > LIKE_FINGERPRINT) & (distance < NEAR_POINT)
     return np.asarray((likeness > SAME_FINGERPRINT) | (distance < SAME_POINT) | alike)
+
+
+def picture_likeness(fingerprints: Floats, other_fingerprints: Floats) -> Floats:
+    others = other_fingerprints.reshape(len(other_fingerprints), -1).astype(np.float32)
+    return np.asarray(np.max([each @ others.T for each in _orientations(fingerprints.astype(np.float32))], axis=0))
 
 
 def _orientations(prints: Floats) -> list[Floats]:

@@ -8,14 +8,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from leafcam.base.arrays import Floats
-from leafcam.base.labels import Label, plain_spelling
+from leafcam.base.labels import Label, labels_agree, plain_spelling
 from leafcam.imaging.quality import Quality
 from leafcam.inference.answer import Answer, Guess, Health, Status
 from leafcam.model import Model, Thresholds
+from leafcam.model.teaching import Taught
 
 GUESSES = 3
 GIVEN_ODDS = 30  # A user who names the plant is taken to be this many times likelier right than not.
 MIN_GIVEN_CONFIDENCE = 0.5
+MIN_TAUGHT_CONFIDENCE = 0.5
 HEALTHY = re.compile(r"(\w+ )?healthy( lea(f|ves)| plants?)?")
 REASONS = {
     "dark": "Too dark to judge. Uncover the lens, or add light.",
@@ -28,6 +30,7 @@ REASONS = {
     "other-plant": "This does not look like the plant that you named. Check the plant, or identify it without a name.",
     "kind-unsure": "Sure of the plant, but not of its kind. Try a closer photo, or combine several.",
     "one-kind": "The model was taught only one kind of this plant, so it cannot judge the kind.",
+    "taught": "Like the few photos that this name was taught from. It is less sure than a trained name.",
     "sure": "A close match to the training photos.",
 }
 
@@ -42,9 +45,54 @@ class Evidence:
     leaf_found: bool = True
     known: float = 1.0  # the probability that it is one of them
     given: str | None = None
+    taught: Floats | None = None  # the log of the odds on each taught name
 
 
 def decide(model: Model, evidence: Evidence) -> Answer:
+    answer = _by_the_forests(model, evidence)
+    judged = evidence.leaf_found and not flaw(evidence.quality, model.thresholds)
+    return _or_taught(answer, model.taught, evidence.taught) if judged and evidence.taught is not None else answer
+
+
+def taught_chances(log_odds: Floats) -> Floats:
+    return np.asarray(np.exp(log_odds - np.logaddexp.reduce(np.append(log_odds, 0))))
+
+
+def _or_taught(answer: Answer, taught: Sequence[Taught], log_odds: Floats) -> Answer:
+    """A taught name wins if it is likelier than all else together, unless the forests say as much already."""
+    chances = taught_chances(
+        np.where([answer.given_plant in (None, each.label[0]) for each in taught], log_odds, -np.inf)
+    )
+    winner, chance = taught[int(chances.argmax())], float(chances.max())
+    if chance < MIN_TAUGHT_CONFIDENCE or answer.label[: len(winner.label)] == winner.label:
+        return answer
+    rest = 1 - float(chances.sum())
+    guesses = [Guess(each.label, float(share)) for each, share in zip(taught, chances, strict=True)]
+    guesses += [
+        Guess(each.label, rest * each.confidence)
+        for each in (Guess(answer.best, answer.confidence), *answer.alternatives)
+    ]
+    alternatives = tuple(
+        _ranked([guess for guess in guesses if not labels_agree(guess.label, winner.label)])[: GUESSES - 1]
+    )
+    plant_confidence = sum(guess.confidence for guess in guesses[: len(taught)] if guess.label[0] == winner.label[0])
+    plant_confidence += rest * answer.plant_confidence * (answer.best[0] == winner.label[0])
+    return Answer(
+        "identified",
+        winner.label,
+        winner.label,
+        chance,
+        plant_confidence,
+        "taught",
+        REASONS["taught"],
+        alternatives,
+        answer.model,
+        given_plant=answer.given_plant,
+        taught_from=winner.photos,
+    )
+
+
+def _by_the_forests(model: Model, evidence: Evidence) -> Answer:
     first, others, plants = _plants(model, evidence)
     plant, plant_confidence = model.plant_stage.classes[first], float(plants[first])
     shares = [1.0] if evidence.kinds is None else evidence.kinds.tolist()

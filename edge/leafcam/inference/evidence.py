@@ -31,7 +31,10 @@ def gather(model: Model, readings: Sequence[Reading], given: str | None = None) 
     odds = sum(each.odds for each in readings) / len(readings)
     known = model.background.doubt.known(odds, familiarity) if model.background else 1.0
     agree = _agree(opinions, plant if given is None else int(plants.argmax()), model)
-    return Evidence(used[0].quality, familiarity, plants, kinds, agree, used[0].leaf_found, known, given)
+    taught = None
+    if model.teaching and model.taught:
+        taught = np.mean([model.teaching.log_odds(model.teaching.locate(each.features)) for each in readings], axis=0)
+    return Evidence(used[0].quality, familiarity, plants, kinds, agree, used[0].leaf_found, known, given, taught)
 
 
 def pooled(probabilities: Sequence[Floats]) -> Floats:

@@ -4,18 +4,17 @@ The projection is linear and the features end in an average over a grid, so each
 class can be read off, at the cost of one more pass through the network.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from PIL import Image
 
 from leafcam.base.arrays import Floats
-from leafcam.base.labels import Label
+from leafcam.base.labels import Label, labels_agree, spellings_of
 from leafcam.imaging.framing import Box
 from leafcam.inference.sighting import Sighting
 from leafcam.model import Model
 from leafcam.model.extractor import Extractor, HasCells
-from leafcam.model.stage import Stage
 
 # From no weight to the most: red, green, blue, opacity. No green, which a leaf would hide.
 RAMP = np.array([[0, 0, 20, 130], [130, 0, 160, 90], [255, 60, 40, 130], [255, 235, 60, 170]])
@@ -24,12 +23,9 @@ MAP_SIDE = 64
 
 def relevance(model: Model, extractors: Mapping[str, Extractor], sighting: Sighting, label: Label) -> Floats:
     """A grid over the sighting's box, from 0 to 1, of support for the label's plant and kind."""
-    steps = [(model.plant_stage, label[0])]
-    if label[0] in model.kind_stages and len(label) > 1:
-        steps.append((model.kind_stages[label[0]], label[1]))
     total = np.zeros((MAP_SIDE, MAP_SIDE), np.float32)
-    for stage, name in steps:
-        support = _support(stage, name, extractors[stage.extractors[0]], sighting)
+    for name, mean, direction in _directions(model, label):
+        support = _support(mean, direction, name, extractors[name], sighting)
         total += np.asarray(Image.fromarray(support).resize(total.shape, Image.Resampling.BICUBIC))
     return _to_unit(total)
 
@@ -43,12 +39,27 @@ def draw_heat(image: Image.Image, box: Box, heat: Floats) -> Image.Image:
     return Image.alpha_composite(image.convert("RGBA"), overlay).convert("RGB")
 
 
-def _support(stage: Stage, name: str, network: Extractor, sighting: Sighting) -> Floats:
+def _directions(model: Model, label: Label) -> Iterator[tuple[str, Floats, Floats]]:
+    """For each step to the label: the extractor, its features' mean, and the way that the label lies from that."""
+    first = model.plant_stage.extractors[0]
+    if label not in spellings_of(model.trained_labels).values():
+        teaching = model.teachable()
+        total = sum(each.total for each in model.taught if labels_agree(each.label, label))
+        yield first, teaching.mean, total @ teaching.projection
+        return
+    for plant, name in zip((None, label[0]), label, strict=False):
+        if plant is None or plant in model.kind_stages:
+            stage = model.stage_for(plant)
+            yield stage.extractors[0], stage.mean, stage.directions[stage.classes.index(name)] @ stage.projection
+
+
+def _support(mean: Floats, direction: Floats, name: str, network: Extractor, sighting: Sighting) -> Floats:
     assert isinstance(network, HasCells)
-    values, attention = network.cells(sighting.view(network.size))
-    end = len(sighting.features_of(stage.extractors[0]))
+    view = sighting.view(network.size)
+    values, attention = network.cells(view)
+    end = min(len(mean), len(sighting.features_of(name)))
     tail = slice(end - values.shape[-1], end)
-    push = (values - stage.mean[tail]) @ (stage.directions[stage.classes.index(name)] @ stage.projection[:, tail])
+    push = (values - mean[tail]) @ direction[tail]
     # Attention has sharp peaks; its square root keeps the rest of the leaf in the picture.
     return _to_unit(push if attention is None else push * np.sqrt(attention))
 

@@ -22,6 +22,7 @@ class Reading:
         self, gallery: Gallery, background: Background | None, features: Floats, quality: Quality, votes_of: VotesOf
     ) -> None:
         """`features` are those of stage 1's first extractor."""
+        self.features = features
         self.quality = quality
         self.leaf_found = bool(features.any())
         self.point = gallery.locate(features)

@@ -49,7 +49,7 @@ def edits_of(record: Record) -> dict[str, Any]:
         # A verdict holds for the photos that the person saw.
         "verdict": None
         if record.verdict is None
-        else {"label": record.verdict, "taxon": record.taxon, "photos": record.photos},
+        else {"label": record.verdict, "taxon": record.taxon, "teaches": record.teaches, "photos": record.photos},
         "note": record.note,
         "deleted": record.deleted,
     }

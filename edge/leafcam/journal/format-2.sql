@@ -10,8 +10,10 @@ ALTER TABLE records ADD origin TEXT NOT NULL DEFAULT '';       -- the id of the 
 ALTER TABLE records ADD serial INTEGER NOT NULL DEFAULT 0;     -- its number there
 ALTER TABLE records ADD unit TEXT NOT NULL DEFAULT '';         -- that journal's name at the time
 ALTER TABLE records ADD taxon TEXT;                            -- the scientific name that a person gave
+ALTER TABLE records ADD teaches TEXT;                          -- 'new' or 'known', if its photos teach its verdict
 ALTER TABLE records ADD conflicts TEXT NOT NULL DEFAULT '[]';  -- JSON
 ALTER TABLE records ADD revision INTEGER NOT NULL DEFAULT 0;   -- how many changes it sums up
+CREATE INDEX teachers ON records (number) WHERE teaches IS NOT NULL;
 CREATE INDEX export_order ON records (origin, serial, id);
 
 CREATE TABLE photos (
@@ -27,6 +29,13 @@ CREATE TABLE names (
     name TEXT NOT NULL,
     revision INTEGER NOT NULL,
     PRIMARY KEY (journal, label)
+);
+
+-- What the network in use made of the photos that teach. It can be worked out again.
+CREATE TABLE shots (
+    photo TEXT PRIMARY KEY,
+    network TEXT NOT NULL,
+    numbers BLOB NOT NULL
 );
 
 -- The journal's id, its unit's name, and what its publisher said of it.

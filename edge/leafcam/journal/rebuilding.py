@@ -21,7 +21,7 @@ from leafcam.journal.salvage import Value, salvage_rows
 from leafcam.journal.store import Journal
 from leafcam.journal.tables import absorb, record_of
 
-FORMAT_2_COLUMNS = ("", 0, "", None, "[]", 0)  # what a row of format 1 lacks
+FORMAT_2_COLUMNS = ("", 0, "", None, None, "[]", 0)  # what a row of format 1 lacks
 FACTS = ("id", "unit", *PUBLICATION_FACTS)
 
 

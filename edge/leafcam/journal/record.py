@@ -36,6 +36,7 @@ class Record:
     deleted: bool = False
     number: int = 0  # its position in this journal
     taxon: str | None = None  # the verdict's scientific name, where that person gave one
+    teaches: str | None = None  # its verdict, which was "new" or "known" to the model when it was taught
     origin: str = ""  # the id of the journal that made it
     serial: int = 0  # its number there
     unit: str = ""
@@ -67,6 +68,7 @@ class Record:
             "verdict": self.verdict or None,
             "another_plant": self.verdict == (),
             "scientific_name": self.taxon,
+            "teaches": bool(self.teaches),
             "note": self.note,
             "deleted": self.deleted,
             "number": self.number,

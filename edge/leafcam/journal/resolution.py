@@ -72,6 +72,9 @@ def resolve(changes: Sequence[Change]) -> Record | None:
         photos=photos,
         verdict=None if rivals or verdict is None else tuple(verdict["label"]),
         taxon=None if rivals or verdict is None else verdict["taxon"],
+        teaches=None
+        if rivals or verdict is None
+        else max(filter(None, (each.edits["verdict"]["teaches"] for each in history.latest("verdict"))), default=None),
         note="\n".join(filter(None, settled("note"))),
         deleted=any(settled("deleted", _deletions(history))),
         origin=first.stamp.journal,

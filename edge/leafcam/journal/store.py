@@ -34,6 +34,7 @@ FIELDS = {
     "photos": {"photos", "verdict"},
     "verdict": {"verdict", "photos"},
     "taxon": {"verdict"},
+    "teaches": {"verdict"},
     "note": {"note"},
     "deleted": {"deleted"},
 }
@@ -77,7 +78,7 @@ class Journal:
             if "photos" in changes:  # Nobody has looked at the new photo yet.
                 changes = {"verdict": None, **changes}
             if changes.get("verdict", old.verdict) != old.verdict:
-                changes = {"taxon": None, **changes}
+                changes = {"taxon": None, "teaches": None, **changes}
             before, after = edits_of(old), edits_of(replace(old, **changes))
             fields = {field for name in changes for field in FIELDS[name]}
             edits = {field: after[field] for field in fields if after[field] != before[field] or field in old.disputed}

@@ -31,6 +31,7 @@ def absorb(database: Database, changes: Sequence[Change]) -> Record | None:
         database.run("INSERT INTO changes VALUES (?, ?, ?)", record_id, new, after[new].body)
     for photo in photos_in(before.values()) - photos_in(after.values()):
         database.run("DELETE FROM photos WHERE path = ? AND record = ?", photo, record_id)
+        database.run("DELETE FROM shots WHERE photo = ?", photo)
     record = resolve(list(after.values()))
     if record is None:
         database.run("DELETE FROM records WHERE id = ?", record_id)
@@ -69,6 +70,7 @@ def _row(record: Record) -> dict[str, Any]:
         "serial": record.serial,
         "unit": record.unit,
         "taxon": record.taxon,
+        "teaches": record.teaches,
         "conflicts": json.dumps([asdict(conflict) for conflict in record.conflicts]),
     }
 
@@ -85,6 +87,7 @@ def record_of(row: sqlite3.Row | Mapping[str, Any]) -> Record:
         deleted=bool(row["deleted"]),
         number=row["number"],
         taxon=row["taxon"],
+        teaches=row["teaches"],
         origin=row["origin"],
         serial=row["serial"],
         unit=row["unit"],

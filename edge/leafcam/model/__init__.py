@@ -4,11 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import Label, plain_spelling
 from leafcam.model.background import Background
 from leafcam.model.gallery import Gallery
 from leafcam.model.stage import Stage
+from leafcam.model.teaching import Taught, Teaching
 from leafcam.model.training import Training
 
 
@@ -38,6 +42,8 @@ class Model:
     training: Training
     taxa: Mapping[Label, str] = field(default_factory=dict)  # scientific names, where the user gave them
     background: Background | None = None
+    teaching: Teaching | None = None
+    seen: NDArray[np.uint8] | None = None  # digests of the photos that its backbone learned from
 
     @property
     def stages(self) -> list[Stage]:
@@ -57,7 +63,18 @@ class Model:
         return list(dict.fromkeys(names))
 
     @property
+    def taught(self) -> tuple[Taught, ...]:
+        return self.teaching.taught if self.teaching else ()
+
+    def teachable(self) -> Teaching:
+        return self.teaching or Teaching.from_gallery(self.gallery, self.plant_stage.classes)
+
+    @property
     def labels(self) -> list[Label]:
+        return list(dict.fromkeys([*self.trained_labels, *(each.label for each in self.taught)]))
+
+    @property
+    def trained_labels(self) -> list[Label]:
         return [label for plant in self.plant_stage.classes for label in self.labels_of(plant)]
 
     def plant_named(self, name: str) -> str:

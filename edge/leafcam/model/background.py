@@ -32,5 +32,5 @@ class Background:
 
     def odds(self, features: Floats) -> float:
         """The log of the odds on the model's own plants."""
-        scores = np.einsum("ij,j->i", self.weights, features) + self.biases
+        scores = np.einsum("ij,j->i", self.weights, features[: self.weights.shape[1]]) + self.biases
         return float(np.logaddexp.reduce(scores[:-1]) - scores[-1])

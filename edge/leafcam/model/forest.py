@@ -25,7 +25,40 @@ TREE = re.compile(
     """,
     re.ASCII | re.VERBOSE,
 )
+INDENT = re.compile(" *")
+LEVELS_AT_ONCE = 5
+MIN_LINES_SET_ASIDE = 12
 REMEDY = "Do not use this bundle; get it again from someone you trust, or convert the model again"
+
+
+class _Branch:
+    """Lines of a tree. Compiling is most of a start, so each part is compiled when a photo first reaches it."""
+
+    def __init__(self, source: str, start: int, end: int) -> None:
+        self._place = source, start, end
+        self.run: Callable[[list[float]], float] = self._compile_and_run
+
+    def _compile_and_run(self, inputs: list[float]) -> float:
+        self.compile()
+        return self.run(inputs)
+
+    def compile(self) -> list["_Branch"]:
+        """Return the parts below that are left for later."""
+        source, start, end = self._place
+        depth = INDENT.match(source, start).end() - start  # type: ignore[union-attr]
+        deeper = re.compile(
+            rf"^( {{{depth + LEVELS_AT_ONCE}}})if .*\n(?:\1.*\n){{{MIN_LINES_SET_ASIDE},}}", re.MULTILINE
+        )
+        lines = ["def tree(input):\n"]
+        branches: list[_Branch] = []
+        for part in deeper.finditer(source, start, end):
+            lines.append(f"{source[start : part.start()]}{part[1]}var0 = branches[{len(branches)}].run(input)\n")
+            branches.append(_Branch(source, *part.span()))
+            start = part.end()
+        scope: dict[str, Any] = {"__builtins__": {}, "branches": branches}
+        exec("".join([*lines, source[start:end], " " * depth, "return var0\n"]), scope)
+        self.run = scope["tree"]
+        return branches
 
 
 class TranspiledForest(Voter):
@@ -43,7 +76,7 @@ class TranspiledForest(Voter):
         # scikit-learn compares float32 inputs with float64 thresholds.
         inputs = point.astype(np.float32).tolist()
         try:
-            leaves = np.array([tree(inputs) for tree in self._trees], np.intp)
+            leaves = np.array([tree.run(inputs) for tree in self._trees], np.intp)
             votes: Floats = self.shares[leaves].sum(axis=0, dtype=np.float64)
         except (SyntaxError, RecursionError, IndexError, NameError, TypeError) as error:
             raise ModelError(f"The bundle's forest is damaged ({error})", REMEDY) from None
@@ -58,21 +91,23 @@ class TranspiledForest(Voter):
             raise ValueError("a forest does not fit its labels")
         return cls(parts[cls.MARK].decode(), parts["shares"])
 
+    def compile_whole(self) -> None:
+        pending = list(self._trees)
+        while pending:
+            pending += pending.pop().compile()
+
     @cached_property
-    def _trees(self) -> list[Callable[[list[float]], float]]:
-        # Compiling a whole forest at once takes some fifty times the memory.
-        trees = []
-        for source in self.tree_sources:
-            scope: dict[str, Any] = {"__builtins__": {}}
-            exec(source, scope)
-            trees.append(scope["tree"])
-        return trees
+    def _trees(self) -> list["_Branch"]:
+        return [_Branch(self.source, self.source.index("\n", start) + 1, end) for start, end in self._spans()]
 
     @property
     def tree_sources(self) -> Iterator[str]:
         """One at a time, since a second copy of a large forest's text would raise the peak memory."""
+        return (self.source[start:end] for start, end in self._spans())
+
+    def _spans(self) -> Iterator[tuple[int, int]]:
         start = 0
         while (end := self.source.find("\n\n", start)) >= 0:
-            yield self.source[start : end + 1]
+            yield start, end + 1
             start = end + 2
-        yield self.source[start:]
+        yield start, len(self.source)

@@ -22,7 +22,8 @@ class Gallery:
 
     def locate(self, features: Floats) -> Floats:
         """A whitened point, shorter than 1 by as much as the photo lies outside what the axes span."""
-        standard = (features - self.mean) / self.scale
+        # Any further features were tuned to the model's own plants, and would take a stranger for one of them.
+        standard = (features[..., : len(self.mean)] - self.mean) / self.scale
         along = np.einsum("ij,...j->...i", self.axes, standard)
         outside = np.maximum(_squared_length(standard) - _squared_length(along), 0) / self.spreads[-1] ** 2
         whitened = along / self.spreads

@@ -28,6 +28,19 @@ class Scores(TypedDict):
     reliability: list[dict[str, float]]
 
 
+SCORE_TITLES = {
+    "plant": "Best guess has the right plant",
+    "full_label": "Best guess has the right full label",
+    "plant_named": "A plant is named",
+    "plant_named_right": "A named plant is right",
+    "kind_named": "A kind is named",
+    "kind_named_right": "A named kind is right",
+    "health_named": "Healthy or not is said",
+    "health_named_right": "Healthy or not is right",
+    "shortlist_right": "A shortlist of kinds holds the truth",
+}
+
+
 @dataclass(frozen=True)
 class Count:
     label: Label
@@ -58,6 +71,7 @@ class Training:
     others_refused: float | None = None  # of those, each species held out
     refusal_curve: Sequence[Mapping[str, float]] = ()
     suspects: tuple[Suspect, ...] = ()
+    licences: Sequence[str] = ()  # of the weights and the public photos that went into it
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:

@@ -22,6 +22,7 @@ from leafcam.field.web.app import create_app
 from leafcam.hardware import board
 from leafcam.hardware.button import ShutterButton
 from leafcam.journal.tables import history_of
+from leafcam_train.data.dataset import read_dataset
 
 
 def test_capture_add_a_leaf_and_see_the_pictures(client, frames, identifier):
@@ -295,3 +296,27 @@ def test_time_and_place_are_set_by_hand_and_every_change_is_stamped(client, stat
     assert (changed["time"], changed["place"]) == ("2026-03-05", None)
     stamps = [change.stamp[:2] for change in history_of(station.journal.database, record["id"])]
     assert stamps == [(client.get("/api/status").json["journal"], "North ridge")] * 3
+
+
+def test_a_named_plant_holds_for_new_records_and_for_further_leaves_of_those(client):
+    assert "no plant 'Rose'" in client.patch("/api/plant", json={"name": "Rose"}).json["error"]
+    assert client.patch("/api/plant", json={"name": 1}).status_code == 400
+    assert client.patch("/api/plant", json={"name": "tomato"}).json["plant"] == "Tomato"
+    record = client.post("/api/capture").json
+    assert client.patch("/api/plant", json={"name": None}).json["plant"] is None
+    assert client.post(f"/api/capture?add_to={record['id']}").json["given_plant"] == record["given_plant"] == "Tomato"
+    assert client.post("/api/capture").json["given_plant"] is None
+
+
+def test_a_record_marked_another_plant_has_no_name_and_teaches_refusal(client, station, tmp_path):
+    path = f"/api/records/{client.post('/api/capture').json['id']}"
+    assert client.patch(path, json={"another_plant": "yes"}).status_code == 400
+    marked = client.patch(path, json={"another_plant": True}).json
+    assert (marked["review"], marked["verdict"], marked["another_plant"]) == ("corrected", None, True)
+    assert client.patch(path, json=marked).json == marked
+    assert [] not in client.get("/api/labels").json
+    assert client.get("/api/export/geojson").get_json(force=True)["features"][0]["properties"]["plant"] == ""
+    leafcam("export", station.folder, "--format", "photos", "-o", tmp_path / "out")
+    dataset = read_dataset([tmp_path / "out"])
+    assert (dataset.photos, [photo.specimens for photo in dataset.others]) == ([], [{marked["id"]}])
+    assert client.patch(path, json={"verdict": None}).json["review"] == "unreviewed"

@@ -13,7 +13,10 @@ from playwright.sync_api import expect, sync_playwright
 from helpers import field_app, wait_for
 from journals import add, opened
 from leafcam.base.moment import Moment
+from leafcam.inference.answer import Answer, Guess
+from leafcam.inference.decision import REASONS
 from leafcam.journal.merging import merge
+from projects import MAPLE, drawn
 
 MARKUP = "<img src=x onerror=alert(1)>"
 expect.set_options(timeout=20_000)
@@ -74,11 +77,18 @@ def test_a_day_in_the_field(page, lite, frames, tmp_path):
         expect(page.locator("#standing")).to_have_text("Confirmed by you")
 
         tap(page, "Camera")
+        page.select_option("#given-plant", "Piper")
+        expect(page.locator("#given-plant")).to_have_class("named")
+        look(page, "given-plant")
         Image.new("RGB", (400, 300)).save(tmp_path / "night.png")
         page.locator("#upload").set_input_files(tmp_path / "night.png")
         expect(page.locator("#plant")).to_have_text("Not sure")
         expect(page.locator("#reason")).to_contain_text("Too dark")
+        expect(page.locator("#standing")).to_contain_text("you said Piper")
         look(page, "unsure")
+        tap(page, "Correct it")
+        tap(page, "It is another plant")
+        expect(page.locator("#plant")).to_have_text("Another plant")
         tap(page, "Correct it")
         expect(page.locator("#correction")).to_be_visible()
         page.fill("#new-plant", MARKUP)
@@ -198,3 +208,61 @@ def test_a_teams_conflicts_dates_names_and_publishing(page, lite, frames, tmp_pa
         assert b"publicdomain/zero" in archive.read("eml.xml")
         tap(page, "Status")
         expect(page.locator("#readings")).to_contain_text("Base camp")
+
+
+def test_an_unsure_kind_shows_its_health_and_its_shortlist(page, lite, frames, tmp_path):
+    kinds = (Guess(("Tomato", "early blight"), 0.5), Guess(("Tomato", "leaf spot"), 0.4))
+    answer = Answer(
+        "partial",
+        ("Tomato",),
+        kinds[0].label,
+        0.5,
+        0.97,
+        "kind-unsure",
+        REASONS["kind-unsure"],
+        kinds[1:],
+        "1",
+        "not healthy",
+        0.94,
+        kinds,
+    )
+    record = add(opened(tmp_path / "data"), answer=answer)
+    with field_app(lite.bundle, tmp_path / "data", f"files:{frames}") as (_, url):
+        page.goto(f"{url}#record/{record}")
+        expect(page.locator("#kind")).to_have_text("not healthy, 94% sure")
+        expect(page.locator("#shortlist")).to_have_text("Probably early blight or leaf spot.")
+        look(page, "health")
+
+
+def test_teaching_a_plant(page, lite, tmp_path):
+    (tmp_path / "frames").mkdir()
+    for index, seed in enumerate((0, 1, 1, 2, 3, 4, 100)):
+        drawn(MAPLE, seed).save(tmp_path / f"frames/{index}.jpg", quality=92)
+    with field_app(lite.bundle, tmp_path / "data", f"files:{tmp_path / 'frames'}") as (_, url):
+        page.goto(url)
+        tap(page, "Identify")
+        tap(page, "Teach this plant")
+        page.fill("#teach-plant", f"Maple/{MARKUP}")
+        look(page, "teach")
+        tap(page, "Next")
+        expect(page.locator("#progress")).to_contain_text("1 of 5 shots")
+        for expected in ("2 of 5", "repeats another photo", "3 of 5", "4 of 5", "can be told apart"):
+            tap(page, "Take a shot")
+            expect(page.locator("body")).to_contain_text(expected)
+            look(page, expected.replace(" ", "-"))
+        tap(page, "Keep it")
+        tap(page, "Identify")
+        expect(page.locator("#plant")).to_have_text(f"Maple/{MARKUP}")
+        expect(page.locator("#standing")).to_contain_text("Taught from 5 photos")
+
+        tap(page, "Taught")
+        expect(page.locator("#taught-names img")).to_have_count(5)
+        page.once("dialog", lambda dialog: dialog.accept("Acer"))
+        tap(page, "Rename")
+        expect(page.locator("#taught-names b")).to_have_text("Acer")
+        look(page, "taught")
+        tap(page, "Forget")
+        expect(page.locator("#none-taught")).to_be_visible()
+        tap(page, "Undo")
+        tap(page, "Add")
+        expect(page.locator("#shots img")).to_have_count(5)

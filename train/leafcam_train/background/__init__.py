@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from leafcam.base.arrays import Floats, Integers, Mask
 from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.digests import Digests, among, picture_digests
 from leafcam_train.features import FeatureSource
 
 NAME_GAP = "|"
@@ -19,7 +20,8 @@ class Others:
     features: Floats  # photos x features, of the unaltered view
     names: NDArray[np.str_]  # each photo's, parted by NAME_GAP; the first is its species
     sources: NDArray[np.str_]  # empty for the user's own
-    digests: NDArray[np.uint32]  # the start of each file's
+    digests: Digests
+    seen: Mask  # by the network, in its own training
 
     def __len__(self) -> int:
         return len(self.features)
@@ -34,12 +36,14 @@ class Others:
     def of(
         cls, photos: Sequence[LabelledPhoto], source: FeatureSource, names: Sequence[str], sources: Sequence[str]
     ) -> Self:
-        return cls(source.of(photos, 1)[:, 0], np.array(names), np.array(sources), short_digests(photos))
+        return cls(
+            source.of(photos, 1)[:, 0, source.general],
+            np.array(names),
+            np.array(sources),
+            picture_digests(photos),
+            among(photos, source.seen),
+        )
 
     @property
     def species(self) -> Integers:
         return np.asarray(np.unique(np.char.partition(self.names, NAME_GAP)[:, 0], return_inverse=True)[1])
-
-
-def short_digests(photos: Sequence[LabelledPhoto]) -> NDArray[np.uint32]:
-    return np.array([int(photo.digest[:8], 16) for photo in photos], np.uint32)

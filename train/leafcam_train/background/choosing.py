@@ -9,9 +9,10 @@ from leafcam.base.arrays import Floats, Integers, Mask
 from leafcam.base.labels import Label, plain_spelling
 from leafcam.base.scientific_names import bare_name
 from leafcam.base.terminal import warn
-from leafcam_train.background import NAME_GAP, Others, short_digests
+from leafcam_train.background import NAME_GAP, Others
 from leafcam_train.background.shipped import load_shipped
 from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.digests import matching, picture_digests
 from leafcam_train.features import FeatureSource
 from leafcam_train.learners.fusion import PcaFusion
 
@@ -36,8 +37,10 @@ def choose_others(
     shipped = load_shipped(source)
     if shipped:
         names = {name for photo in photos for name in photo.label} | set(taxa.values())
-        ours = named_alike(shipped, names) | lying_among(shipped, source.of(photos, 1)[:, 0], photos, groups)
-        shipped = shipped[~(ours | np.isin(shipped.digests, short_digests([*photos, *own])))]
+        ours = named_alike(shipped, names) | lying_among(
+            shipped, source.of(photos, 1)[:, 0, source.general], photos, groups
+        )
+        shipped = shipped[~(ours | matching(shipped.digests, picture_digests([*photos, *own])))]
     if not shipped and len(own) < MIN_OTHERS:
         if own:
             warn(f"{len(own)} photos of other plants are too few to learn from. Give {MIN_OTHERS} or more.")
@@ -80,15 +83,15 @@ def lying_among(others: Others, features: Floats, photos: Sequence[LabelledPhoto
     sample = np.unique(np.char.add(others.sources, others.names), return_inverse=True)[1]
     sizes = np.bincount(sample)
     centres = np.array([_centre(theirs[sample == each], np.arange(size)) for each, size in enumerate(sizes)])
-    among, rare = np.zeros(len(others), bool), sizes[sample] < MIN_SAMPLE
+    found, rare = np.zeros(len(others), bool), sizes[sample] < MIN_SAMPLE
     for label in {each for photo in photos for each in (photo.label, photo.label[:1])}:
         members = np.flatnonzero([photo.label[: len(label)] == label for photo in photos])
-        among |= ~rare & (centres @ _centre(ours[members], groups[members]) > SAME_CENTRE)[sample]
+        found |= ~rare & (centres @ _centre(ours[members], groups[members]) > SAME_CENTRE)[sample]
         if len(label) == 1:
             members = members[:: len(members) // MAX_COMPARED + 1]
             own = np.where(groups[members, None] == groups[members], -1, ours[members] @ ours[members].T)
-            among[rare] |= _nearness(theirs[rare] @ ours[members].T) > np.median(_nearness(own))
-    return among
+            found[rare] |= _nearness(theirs[rare] @ ours[members].T) > np.median(_nearness(own))
+    return found
 
 
 def _centre(points: Floats, groups: Integers) -> Floats:

@@ -1,48 +1,43 @@
 """The background that comes with leafcam: features of openly licensed photos, in a file for each backbone."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from leafcam.base.errors import LeafcamError
 from leafcam_train.background import Others
+from leafcam_train.base.rounding import rounded, unrounded
+from leafcam_train.data.digests import Digests
 from leafcam_train.features import FeatureSource
 from leafcam_train.features.pretrained import BackboneFeatures
+from leafcam_train.networks.backbones import DINOV2
 
 FOLDER = Path(__file__).parent
 STEPS_PER_SPREAD = 3  # Rounding to this adds a hundredth to a feature's variance, and leaves under four bits of it.
 
 
 def save_shipped(others: Others, source: BackboneFeatures) -> Path:
-    mean, step = others.features.mean(axis=0), others.features.std(axis=0) / STEPS_PER_SPREAD + 1e-9
-    levels = np.round((others.features - mean) / step).clip(-127, 127).astype(np.int8)
-    about: dict[str, Any] = {
-        "names": others.names,
-        "sources": others.sources,
-        "digests": others.digests,
-        "made_by": source.identity,
-    }
+    about = {name: array for name, array in vars(others).items() if name != "features"} | {"made_by": source.identity}
     path = FOLDER / f"{source.name}.npz"
-    np.savez_compressed(path, allow_pickle=False, levels=levels, mean=mean, step=step, **about)
+    np.savez_compressed(path, allow_pickle=False, **rounded(others.features, STEPS_PER_SPREAD), **about)
     return path
 
 
 def load_shipped(source: FeatureSource) -> Others | None:
-    path = FOLDER / f"{source.name}.npz"
-    if not (isinstance(source, BackboneFeatures) and path.exists()):
+    if not isinstance(source, BackboneFeatures):
         return None
-    with np.load(path, allow_pickle=False) as stored:
-        if stored["made_by"] != source.identity:
+    name, identity = source.trunk
+    if not (FOLDER / f"{name}.npz").exists():
+        return None
+    with np.load(FOLDER / f"{name}.npz", allow_pickle=False) as stored:
+        if stored["made_by"] != identity:
             raise LeafcamError(
-                f"The shipped background was made by {stored['made_by']}, not by {source.identity}",
-                "Rebuild it with 'make background', or install leafcam again",
+                f"The shipped background was made by {stored['made_by']}, not by {identity}",
+                "Adapt the backbone again with this leafcam, or rebuild the background with 'make background'",
             )
-        features = stored["levels"] * stored["step"] + stored["mean"]
-        return Others(features, stored["names"], stored["sources"], stored["digests"])
+        return Others(unrounded(stored), *(stored[each] for each in ("names", "sources", "digests", "seen")))
 
 
-def shipped_digests(extractor: str) -> NDArray[np.uint32]:
-    path = FOLDER / f"{extractor}.npz"
-    return np.load(path, allow_pickle=False)["digests"] if path.exists() else np.empty(0, np.uint32)
+def shipped_digests() -> Digests:
+    """Every backbone's background is of the same photos."""
+    return np.asarray(np.load(FOLDER / f"{DINOV2.name}.npz", allow_pickle=False)["digests"])

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 from leafcam.base.labels import Label, labels_agree
 from leafcam.inference.answer import Answer
 from leafcam.inference.decision import health_of
-from leafcam.model.training import Scores, Share
+from leafcam.model.training import SCORE_TITLES, Scores, Share
 
 BINS = 5
 
@@ -66,18 +66,9 @@ def headline(answers: Sequence[Answer], truths: Sequence[Label]) -> Scores:
 
 
 def headline_rows(scores: Mapping[str, Any]) -> list[tuple[str, str]]:
-    titles = {
-        "plant": "Best guess has the right plant",
-        "full_label": "Best guess has the right full label",
-        "plant_named": "A plant is named",
-        "plant_named_right": "A named plant is right",
-        "kind_named": "A kind is named",
-        "kind_named_right": "A named kind is right",
-        "health_named": "Healthy or not is said",
-        "health_named_right": "Healthy or not is right",
-        "shortlist_right": "A shortlist of kinds holds the truth",
-    }
-    rows = [(title, share_text(scores[key])) for key, title in titles.items() if key in scores and scores[key]["of"]]
+    rows = [
+        (title, share_text(scores[key])) for key, title in SCORE_TITLES.items() if key in scores and scores[key]["of"]
+    ]
     if scores["calibration_error"] is not None:
         rows.append(("Calibration error", f"{100 * scores['calibration_error']:.1f} points"))
     return rows

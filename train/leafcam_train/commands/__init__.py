@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-RECIPE_NAMES = ("field", "lite", "paper", "shape")
+RECIPE_NAMES = ("field", "fast", "lite", "paper", "shape")
 BACKBONE_NAMES = (
     "dinov2",
     "mobilenet",
@@ -26,8 +26,12 @@ def add_others_option(parser: argparse.ArgumentParser, meaning: str) -> None:
 
 
 def add_training_options(parser: argparse.ArgumentParser, default_recipe: str) -> None:
-    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
+    add_photo_options(parser)
     parser.add_argument("--recipe", choices=RECIPE_NAMES, default=default_recipe, help=f"default: {default_recipe}")
+
+
+def add_photo_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
     parser.add_argument("--seed", type=seed, default=0, metavar="N", help="0 to 4294967295; default: 0")
     add_weights_option(parser)
 

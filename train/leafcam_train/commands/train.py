@@ -5,34 +5,57 @@ import shlex
 from pathlib import Path
 
 from leafcam.base.atomic import require_writable
+from leafcam.base.errors import LeafcamError
 from leafcam.base.terminal import printable, table
 from leafcam_train.commands import BACKBONE_NAMES, add_others_option, add_training_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_training_options(parser, default_recipe="field")
+    parser.set_defaults(recipe=None)
+    parser.add_argument(
+        "--from", dest="earlier", metavar="MODEL", help="a model folder, or starter: keep its plants too"
+    )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model folder to write")
-    parser.add_argument("--backbone", choices=BACKBONE_NAMES, help="use this network in place of the recipe's")
+    parser.add_argument(
+        "--backbone", type=backbone, metavar="NAME", help=f"a file from 'adapt', or one of {', '.join(BACKBONE_NAMES)}"
+    )
     add_others_option(parser, "photos of local plants that the model should refuse")
     parser.add_argument("--names", type=Path, metavar="NAMES.csv", help="scientific names, for exports")
+
+
+def backbone(text: str) -> str:
+    if text not in BACKBONE_NAMES and not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"'{text}' is no file from 'adapt', and none of {', '.join(BACKBONE_NAMES)}")
+    return text
 
 
 def run(options: argparse.Namespace) -> int:
     from leafcam_train.base.metrics import headline_rows
     from leafcam_train.data.dataset import read_dataset, usable_photos
     from leafcam_train.data.taxa import read_taxa
+    from leafcam_train.pipeline.earlier import earlier_model
     from leafcam_train.pipeline.model_folder import require_model_or_nothing, save_model
     from leafcam_train.pipeline.recipes import choose_recipe
     from leafcam_train.pipeline.training import train
 
     require_model_or_nothing(options.output)
     require_writable(options.output)
-    recipe = choose_recipe(options.recipe, options.backbone)
+    if options.earlier and (options.recipe or options.backbone):
+        raise LeafcamError(
+            "A model that builds on another keeps its recipe and its backbone", "Leave out --recipe and --backbone"
+        )
+    memory, recipe, taxa = (
+        earlier_model(options.earlier)
+        if options.earlier
+        else (None, choose_recipe(options.recipe or "field", options.backbone), {})
+    )
     dataset = read_dataset(options.photos, others=options.others)
     recipe.skip_unusable(dataset)
-    photos = usable_photos(dataset)
-    taxa = read_taxa(options.names, {photo.label for photo in photos}) if options.names else {}
-    trained = train(photos, recipe, options.seed, options.weights, dataset.others, taxa)
+    usable_photos(dataset)
+    dataset = memory.joined_with(dataset) if memory else dataset
+    taxa = {**taxa, **(read_taxa(options.names, {photo.label for photo in dataset.photos}) if options.names else {})}
+    trained = train(dataset.photos, recipe, options.seed, options.weights, dataset.others, taxa, memory)
     save_model(trained, options.output)
 
     model, record = trained.model, trained.model.training
@@ -42,6 +65,13 @@ def run(options: argparse.Namespace) -> int:
     print(f"{dataset.copies} exact copies and {len(dataset.skipped)} skipped files were left out.")
     if record.others:
         print(f"It learned to refuse {record.others} photos of other plants, {len(dataset.others)} of them yours.")
+    if (
+        record.held_out
+        and model.seen is not None
+        and not memory
+        and (learned := record.photos - record.held_out["plant"]["of"])
+    ):
+        print(f"The backbone has learned from {learned} of the photos, so no score or threshold rests on those.")
     print("\nOn held-out photos (with 95% intervals):")
     rows = headline_rows(record.held_out or {})
     if record.others_refused is not None:

@@ -2,21 +2,19 @@
 
 import hashlib
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from leafcam.base.errors import LeafcamError, PhotoError
-from leafcam.base.labels import Label, label_text, labels_agree, plain_spelling
+from leafcam.base.labels import Label, labels_agree, plain_spelling
 from leafcam.base.terminal import warn
-from leafcam.imaging.folders import GROUPS_FILE, OTHERS_FOLDER, SPLIT_NAMES, files_under
+from leafcam.imaging.folders import GROUPS_FILE, OTHERS_FOLDER, files_under
+from leafcam.imaging.layout import LAYOUT, first_spelling, label_of
 from leafcam_train.base.progress import progress
 from leafcam_train.data.inspection import Inspection, inspect_photo
 from leafcam_train.data.specimens import read_specimens
-
-LAYOUT = "PHOTOS/<plant>/photo.jpg or PHOTOS/<plant>/<kind>/photo.jpg"
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,7 @@ class LabelledPhoto:
     inspection: Inspection
     specimens: set[str]
     weight: float = 1.0  # Under 1, the photo is unlike those to come: it teaches less, and is never scored.
+    has_file: bool = True  # or is it known only by the features that an earlier model kept
 
 
 @dataclass
@@ -111,7 +110,7 @@ def _labelled_files(
             if len(name.parts) == 1 and not named_by_file:
                 dataset.skipped.append((root / name, "It is in no plant's folder. Move it into one."))
                 continue
-            label = _first_spelling(_label_of(root, name), spellings)
+            label = first_spelling(label_of(root, name), spellings)
             yield root / name, name.as_posix(), label, specimens.get(name)
 
 
@@ -123,33 +122,6 @@ def _other_files(roots: Sequence[Path]) -> Iterator[tuple[Path, str, Label, None
                 f"{root} is not a folder of photos", "Give --others a folder of plants that the model should refuse"
             )
         yield from ((path, path.relative_to(root).as_posix(), (), None) for path in paths)
-
-
-def _label_of(root: Path, name: Path) -> Label:
-    plant, *kinds = name.parts[:-1] or (name.stem,)
-    if plant.lower() in SPLIT_NAMES:
-        raise LeafcamError(
-            f"{root / plant} is a split of a data set, not a plant", f"Give that folder instead of {root}"
-        )
-    label = (*filter(None, plant.split("___", 1)), *kinds)  # PlantVillage writes Plant___kind.
-    if not 1 <= len(label) <= 2:
-        raise LeafcamError(f"Cannot tell the plant and kind of {root / name}", f"Lay photos out as {LAYOUT}")
-    return label
-
-
-def _first_spelling(label: Label, spellings: dict[Label, Label]) -> Label:
-    """macOS and Windows encode accents differently; such names are one name."""
-    spelt: Label = ()
-    for name in label:
-        known = spellings.setdefault((*spelt, plain_spelling(name)), (*spelt, name))
-        if unicodedata.normalize("NFC", known[-1]) != unicodedata.normalize("NFC", name):
-            raise LeafcamError(
-                f"The folders '{label_text(known)}' and '{label_text((*spelt, name))}' "
-                "differ only in capitals or spaces",
-                "Spell them the same if they are one thing, or clearly apart if they are two",
-            )
-        spelt = known
-    return spelt
 
 
 def kinds_of(photos: Sequence[LabelledPhoto]) -> dict[str, list[str]]:

@@ -7,7 +7,8 @@ from leafcam.base.arrays import Integers
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import Label, label_text, labels_agree
 from leafcam.base.terminal import warn
-from leafcam_train.data.dataset import LAYOUT, LabelledPhoto, kinds_of
+from leafcam.imaging.layout import LAYOUT
+from leafcam_train.data.dataset import LabelledPhoto, kinds_of
 
 MIN_PHOTOS = 5
 MIN_GROUPS = 2

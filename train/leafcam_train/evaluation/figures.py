@@ -24,7 +24,9 @@ def figures_of(evaluation: Evaluation, dataset: Dataset) -> dict[str, Any]:
     checkable = [each for each in scored if is_checkable(each.answer, each.truth)]
     right = [labels_agree(each.answer.best, each.truth) for each in checkable]
     mistakes = [each for each, correct in zip(checkable, right, strict=True) if not correct]
-    strangers = [each for each in evaluation.strangers if not set(each.truth[:1]) & set(model.plant_stage.classes)]
+    strangers = [
+        each for each in evaluation.strangers if not set(each.truth[:1]) & {label[0] for label in model.labels}
+    ]
     return {
         "model": model.id,
         "recipe": model.training.recipe,
@@ -86,7 +88,7 @@ def _unknown_labels(model: Model, strangers: Sequence[Outcome]) -> list[dict[str
     return [
         {
             "label": label,
-            "plant_known": label[0] in model.plant_stage.classes,
+            "plant_known": label[0] in {each[0] for each in model.labels},
             "photos": len(answers),
             "refused": share([not answer.label for answer in answers]),
             "misnamed": share([not labels_agree(answer.label, label) for answer in answers]),
@@ -99,7 +101,7 @@ def _unknown_labels(model: Model, strangers: Sequence[Outcome]) -> list[dict[str
 def _needs_photos(model: Model, checkable: Sequence[Outcome]) -> list[dict[str, Any]]:
     counts = {each.label: each.photos for each in model.training.counts}
     needs = []
-    for label in model.labels:
+    for label in model.trained_labels:
         guesses = [each.answer.best for each in checkable if each.truth == label]
         wrong = Counter(guess for guess in guesses if guess != label)
         missed = len(guesses) >= ENOUGH_TO_JUDGE and wrong.total() > (1 - ENOUGH_RECALL) * len(guesses)

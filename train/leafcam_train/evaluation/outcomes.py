@@ -13,10 +13,10 @@ from leafcam.inference.decision import decide
 from leafcam.inference.evidence import gather
 from leafcam.inference.identifier import Identifier
 from leafcam.model import Model
-from leafcam_train.background import short_digests
 from leafcam_train.background.shipped import shipped_digests
 from leafcam_train.base.progress import progress
 from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.digests import among
 from leafcam_train.data.duplicates import copies_in
 from leafcam_train.pipeline.model_folder import load_model
 from leafcam_train.pipeline.samples import Sample
@@ -69,8 +69,10 @@ def evaluate(classifier: Classifier, photos: Sequence[LabelledPhoto]) -> Evaluat
 
     fingerprints = np.array([photo.inspection.fingerprint for photo in photos])
     seen = {index for index, _ in copies_in(model.gallery, np.array(points), fingerprints)}
+    if model.seen is not None:
+        seen |= set(np.flatnonzero(among(photos, model.seen)).tolist())
     if model.background:  # Refusing a photo that it learned to refuse shows nothing.
-        learned = np.isin(short_digests(photos), shipped_digests(model.plant_stage.extractors[0]))
+        learned = among(photos, shipped_digests())
         seen |= {index for index in np.flatnonzero(learned).tolist() if outcomes[index].truth[:1] not in known}
     evaluation = Evaluation(model)
     for index, outcome in enumerate(outcomes):

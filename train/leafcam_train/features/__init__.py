@@ -5,12 +5,15 @@ from typing import Protocol
 
 from leafcam.base.arrays import Floats
 from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.digests import NO_DIGESTS, Digests
 
 VIEWS = 4
 
 
 class FeatureSource(Protocol):
     name: str
+    general: slice = slice(None)  # its features that no labels of the user's have shaped
+    seen: Digests = NO_DIGESTS  # the photos that it learned from
 
     def of(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> Floats:
         """An array of photos x views x features. The first view is the unaltered one."""

@@ -15,12 +15,19 @@ SOIL, FOLIAGE = (105, 85, 65), (60, 100, 45)
 def views_of(image: Image.Image, size: int, count: int, seed: int) -> Pixels:
     """The device's own view of the photo, then `count - 1` altered ones."""
     box = choose_box(image)
-    views = [network_input(image, box, size)]
-    for index in range(1, count):
-        rng = np.random.default_rng([seed, index])
-        alter = (_turned, _among_foliage, _close_up)[(index - 1) % 3]
-        views.append(np.asarray(_relit(_flipped(alter(image, box, size, rng), rng), rng)))
-    return np.stack(views)
+    return np.stack([_view(image, box, size, index, seed) for index in range(count)])
+
+
+def one_view(image: Image.Image, size: int, index: int, seed: int) -> Pixels:
+    return _view(image, choose_box(image), size, index, seed)
+
+
+def _view(image: Image.Image, box: Box, size: int, index: int, seed: int) -> Pixels:
+    if not index:
+        return network_input(image, box, size)
+    rng = np.random.default_rng([seed, index])
+    alter = (_turned, _among_foliage, _close_up)[(index - 1) % 3]
+    return np.asarray(_relit(_flipped(alter(image, box, size, rng), rng), rng))
 
 
 def _turned(image: Image.Image, box: Box, size: int, rng: np.random.Generator) -> Image.Image:

@@ -9,7 +9,7 @@ from leafcam.base.arrays import Floats, Integers, Pixels
 from leafcam_train.base.cache import Cache
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.data.folds import positions
-from leafcam_train.features import VIEWS
+from leafcam_train.features import VIEWS, FeatureSource
 from leafcam_train.features.augment import views_of
 from leafcam_train.features.views import photo_views
 
@@ -23,7 +23,7 @@ def assign_roles(labels: Integers, groups: Integers) -> Integers:
     return np.digitize(positions(labels, groups), ROLE_BOUNDS)
 
 
-class DeepCnnFeatures:
+class DeepCnnFeatures(FeatureSource):
     def __init__(
         self, name: str, photos: Sequence[LabelledPhoto], targets: Integers, roles: Integers, seed: int
     ) -> None:

@@ -12,13 +12,13 @@ from leafcam.shape.descriptors import DESCRIPTORS, OUTLINE, SIZE, shows_leaf
 from leafcam_train.base.cache import Cache
 from leafcam_train.base.progress import progress
 from leafcam_train.data.dataset import Dataset, LabelledPhoto
-from leafcam_train.features import VIEWS
+from leafcam_train.features import VIEWS, FeatureSource
 from leafcam_train.features.views import photo_views
 
 RESAMPLINGS = (Image.Resampling.NEAREST, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC)
 
 
-class ShapeFeatures:
+class ShapeFeatures(FeatureSource):
     def __init__(self, name: str) -> None:
         self.name = name
 

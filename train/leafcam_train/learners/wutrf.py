@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import ParameterSampler
 
 from leafcam.base.arrays import Floats, Integers, Mask
+from leafcam_train.base.cores import side_by_side
 from leafcam_train.data.folds import assign_folds, held_out_masks
 from leafcam_train.learners import Watch
 from leafcam_train.learners.calibration import calibrated_loss
@@ -116,10 +117,10 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.folds_ = assign_folds(rows.subclasses, rows.groups, self.folds, self.random_state, scored)
         components = max(each.components for each in candidates)
 
-        folds = []
+        folds, masks = [], held_out_masks(self.folds_)
         weights = np.zeros(len(y))
-        for held_out in watch(held_out_masks(self.folds_), "fusing"):
-            fused = self._fuse(rows[~held_out], components)
+        fusions = side_by_side(lambda held_out: self._fuse(rows[~held_out], components), masks)
+        for held_out, fused in zip(watch(masks, "fusing"), fusions, strict=True):
             points, weights[held_out & scored] = fused.fuse(rows[held_out & scored])
             folds.append((fused, held_out & scored, points))
 

@@ -1,36 +1,54 @@
 """The pretrained networks."""
 
+import functools
 import importlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from safetensors.numpy import load_file
 
+from leafcam.base.arrays import Floats
+from leafcam_train.networks.differences import Difference, read_difference
 from leafcam_train.networks.weights import HubWeights, KerasWeights, OwnWeights, WeightsUnavailable
 
 if TYPE_CHECKING:
     from leafcam_train.networks.running import KerasNetwork
 
+LEAF, ADAPTED = "leaf", "adapted"
+LEAF_FILE = Path(__file__).with_name("leaf.backbone")
+
 
 @dataclass(frozen=True)
 class Backbone:
-    name: str  # also the module in `architectures` that builds it
+    name: str  # also the module in `architectures` that builds it, unless it has a difference
     size: int
     weights: HubWeights | KerasWeights | OwnWeights
     transformer: bool = False  # XLA speeds these up, and full int8 destroys them.
+    difference: Difference | None = field(default=None, compare=False)  # what was learned on top of DINOv2
 
     def load(self, weights_folder: Path | None = None) -> "KerasNetwork":
         path = self.weights.file(weights_folder)
         # TensorFlow takes seconds to import, and cached features do without it.
         from leafcam_train.networks.running import KerasNetwork
 
-        module = importlib.import_module(f"{__package__}.architectures.{self.name.replace('-', '_')}")
+        architecture = DINOV2.name if self.difference else self.name.replace("-", "_")
+        module = importlib.import_module(f"{__package__}.architectures.{architecture}")
         try:
-            model = module.build(path if isinstance(self.weights, KerasWeights) else load_file(path), self.size)
+            model = module.build(path if isinstance(self.weights, KerasWeights) else self.tensors(path), self.size)
         except (KeyError, ValueError) as error:
             raise WeightsUnavailable(f"{path} does not fit {self.weights.name} ({error})", "Save it again") from error
-        return KerasNetwork(model, compiled=self.transformer)
+        return KerasNetwork(model, self.transformer, self.identity(weights_folder))
+
+    def identity(self, weights_folder: Path | None) -> str:
+        return f"{self.name}-{self.digest(weights_folder)[:12]}-{self.size}px"
+
+    def digest(self, weights_folder: Path | None) -> str:
+        return self.difference.digest if self.difference else self.weights.digest(weights_folder)
+
+    def tensors(self, path: Path) -> Mapping[str, Floats]:
+        return self.difference.applied_to(load_file(path)) if self.difference else load_file(path)
 
     def folder_if_useful(self, weights_folder: Path | None) -> Path | None:
         """Where several backbones are compared, a folder need hold only those that the hub lacks."""
@@ -117,3 +135,16 @@ BACKBONES = {
     backbone.name: backbone
     for backbone in (DINOV2, MOBILENET, INCEPTION, VGG, RESNET, DENSENET, INCEPTION_RESNET, XCEPTION, ALEXNET)
 }
+
+
+def changed_dinov2(difference: Difference) -> Backbone:
+    if difference.base != DINOV2.weights.digest(None):
+        raise WeightsUnavailable(
+            "The backbone builds on weights that this leafcam lacks", "Upgrade leafcam, or adapt again"
+        )
+    return replace(DINOV2, name=ADAPTED if difference.trunk else LEAF, size=difference.size, difference=difference)
+
+
+@functools.cache
+def leaf_backbone() -> Backbone:
+    return changed_dinov2(read_difference(LEAF_FILE))

@@ -11,11 +11,14 @@ from leafcam_train.networks.architectures import tf
 class KerasNetwork:
     view = staticmethod(network_input)
 
-    def __init__(self, model: tf.keras.Model, compiled: bool = False) -> None:
+    def __init__(self, model: tf.keras.Model, transformer: bool = False, identity: str | None = None) -> None:
+        """With an `identity`, which names its weights and size, its quantized form is kept between runs."""
+        self.identity = identity
+        self.transformer = transformer
         self.model = model
         self.size: int = model.input_shape[1]
         signature = [tf.TensorSpec(model.input_shape)]
-        self._run = tf.function(model, input_signature=signature, autograph=False, jit_compile=compiled)
+        self._run = tf.function(model, input_signature=signature, autograph=False, jit_compile=transformer)
 
     def features_of_all(self, views: Pixels) -> Floats:
         return np.asarray(self._run(views.astype(np.float32))["features"])

@@ -29,6 +29,9 @@ class HubWeights:
     def revision(self, folder: Path | None) -> str:
         return self.commit
 
+    def digest(self, folder: Path | None) -> str:
+        return self.sha256
+
     def file(self, folder: Path | None) -> Path:
         path = self._in_folder(folder) if folder else self._from_hub()
         if _digest(path, "sha256") != self.sha256:
@@ -74,6 +77,8 @@ class KerasWeights:
     def revision(self, folder: Path | None) -> str:
         return self.md5
 
+    digest = revision
+
     def file(self, folder: Path | None) -> Path:
         file_name = self.url.rpartition("/")[2]
         by_hand = f"Save {self.url} in a folder, and pass --weights FOLDER"
@@ -101,6 +106,8 @@ class OwnWeights:
 
     def revision(self, folder: Path | None) -> str:
         return _digest(self.file(folder), "sha256")
+
+    digest = revision
 
     def file(self, folder: Path | None) -> Path:
         file_name = f"{Path(self.name).name}.safetensors"

@@ -1,25 +1,35 @@
 """The training photos, with what all stages share: their gallery, their groups and their roles."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from leafcam.base.arrays import Integers, Mask
+from leafcam.base.arrays import Floats, Integers, Mask
+from leafcam.base.errors import LeafcamError
 from leafcam.inference.reading import Reading, VotesOf
 from leafcam.model.background import Background
 from leafcam.model.gallery import Gallery
 from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.digests import among
 from leafcam_train.data.duplicates import group_photos
 from leafcam_train.data.sufficiency import require_enough_photos, require_enough_specimens
-from leafcam_train.features.learned import UNSEEN, assign_roles
+from leafcam_train.features.learned import FIT, UNSEEN, assign_roles
+from leafcam_train.features.pretrained import BackboneFeatures
 from leafcam_train.learners.galleries import GallerySource
 from leafcam_train.pipeline.recipe_kinds import Recipe
 from leafcam_train.pipeline.tasks import tasks_for
 
 
 class Corpus:
-    def __init__(self, photos: Sequence[LabelledPhoto], recipe: Recipe, seed: int, weights_folder: Path | None) -> None:
+    def __init__(
+        self,
+        photos: Sequence[LabelledPhoto],
+        recipe: Recipe,
+        seed: int,
+        weights_folder: Path | None,
+        remembered: Mapping[str, Floats] | None = None,
+    ) -> None:
         require_enough_photos(photos)
         self.photos = photos
         self.weights = np.array([photo.weight for photo in photos])
@@ -27,18 +37,28 @@ class Corpus:
         self.seed = seed
         self.tasks = tasks_for(photos)
         self.plant_sources, self.kind_sources = recipe.sources(weights_folder)
+        first = self.plant_sources[0]
+        if remembered:
+            assert isinstance(first, BackboneFeatures)
+            first.remember(remembered)
         fingerprints = np.array([photo.inspection.fingerprint for photo in photos], np.float16)
-        self.gallery_source = GallerySource(self.plant_sources[0].of(photos), self.tasks[0].targets, fingerprints)
+        self.gallery_source = GallerySource(first.of(photos)[..., first.general], self.tasks[0].targets, fingerprints)
         self.gallery = self.gallery_source.fit()
         self.groups = group_photos(photos, self.gallery)
         require_enough_specimens(photos, self.groups)
         self.roles = (
             assign_roles(self.tasks[0].subclasses, self.groups) if recipe.deep_cnn else np.full(len(photos), UNSEEN)
         )
+        self.roles[np.isin(self.groups, self.groups[among(photos, first.seen)])] = FIT
+        if not self.scorable.any():
+            raise LeafcamError(
+                "The backbone has learned from all of these photos, so none is left to test the model on",
+                "Add the photos that 'adapt' held back, or new ones; or use --recipe field",
+            )
 
     @property
     def scorable(self) -> Mask:
-        """The photos of full weight whose labels no network has learned."""
+        """The photos of full weight that no network has learned from."""
         return np.asarray((self.roles == UNSEEN) & (self.weights >= 1))
 
     def select(self, indices: Integers) -> list[LabelledPhoto]:

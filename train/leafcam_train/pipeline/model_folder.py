@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,14 +19,33 @@ from leafcam.model import Model
 from leafcam.model.extractor import Extractor
 from leafcam.model.voter import Parts
 from leafcam_train.learners.weighted_forest import WeightedForest
-from leafcam_train.networks.backbones import BACKBONES
+from leafcam_train.networks.backbones import BACKBONES, Backbone, changed_dinov2
+from leafcam_train.networks.differences import Difference, parse_difference
+from leafcam_train.pipeline.memory import Memory
 from leafcam_train.pipeline.samples import Sample
 
 FORMAT = "leafcam-model"
 VERSION = 2
 HEADER = "model.json"
 ARRAY_FILES = ("model", "twin", "networks", "photos")
+MEMORY = "features.npz"
 SAMPLE_SETS = ("check_photos", "range_photos", "suspect_photos")
+
+
+@dataclass(frozen=True)
+class TrainedOn:
+    """A backbone's weights. What was learned on top of them is kept whole, since a later leafcam may ship another."""
+
+    weights: str
+    revision: str
+    size: int
+    digest: str | None = None  # Format 1 has none.
+    difference: Difference | None = None
+
+    @classmethod
+    def of(cls, backbone: Backbone, folder: Path | None) -> Self:
+        weights = backbone.weights
+        return cls(weights.name, weights.revision(folder), backbone.size, backbone.digest(folder), backbone.difference)
 
 
 @dataclass(frozen=True)
@@ -34,16 +53,21 @@ class Trained:
     model: Model
     twin: Model  # the same settings, fitted without the check photos
     learned_weights: Mapping[str, Sequence[Floats]]
-    revisions: Mapping[str, str]  # of each backbone's weights
+    backbones: Mapping[str, TrainedOn]
     weights_folder: Path | None
     check_photos: Sequence[Sample]
     range_photos: Sequence[Sample]
     suspect_photos: Sequence[Sample]
+    memory: Memory | None = None
 
     def load_extractors(self, weights_folder: Path | None = None) -> dict[str, Extractor]:
         if weights_folder is None and self.weights_folder and self.weights_folder.exists():
             weights_folder = self.weights_folder
         return extractors_for(self.model, lambda name: self._load(name, weights_folder))
+
+    def backbone(self, name: str) -> Backbone | None:
+        difference = self.backbones[name].difference
+        return changed_dinov2(difference) if difference else BACKBONES.get(name)
 
     def _load(self, name: str, weights_folder: Path | None) -> Extractor:
         from leafcam_train.networks.architectures import deep_cnn
@@ -51,12 +75,17 @@ class Trained:
 
         if name in self.learned_weights:
             return KerasNetwork(deep_cnn.build(self.learned_weights[name]))
-        if name not in BACKBONES or BACKBONES[name].weights.revision(weights_folder) != self.revisions[name]:
+        trained_on, backbone = self.backbones[name], self.backbone(name)
+        if (
+            not backbone
+            or backbone.weights.revision(weights_folder) != trained_on.revision
+            or trained_on.digest not in (None, backbone.digest(weights_folder))
+        ):
             raise ModelError(
-                f"The model was trained on {name} at revision {self.revisions[name]}",
+                f"The model was trained on {name} at revision {trained_on.revision}",
                 "Pass those weights with --weights, or upgrade leafcam",
             )
-        return BACKBONES[name].load(weights_folder)
+        return backbone.load(weights_folder)
 
 
 def require_model_or_nothing(folder: Path) -> None:
@@ -66,7 +95,7 @@ def require_model_or_nothing(folder: Path) -> None:
     ours = {HEADER, *(f"{name}.npz" for name in ARRAY_FILES)}
     if folder.is_dir():
         present = {path.name for path in folder.iterdir()} - {".DS_Store", "Thumbs.db"}
-        if present in (ours, set()):
+        if present - {MEMORY} == ours or not present:
             return
     raise LeafcamError(
         f"{folder} exists and holds something other than a model", "Choose another name for -o, or move those files"
@@ -80,8 +109,8 @@ def save_model(trained: Trained, folder: Path) -> None:
         "version": VERSION,
         **describe(trained.model),
         "backbones": {
-            name: {"weights": BACKBONES[name].weights.name, "revision": revision, "size": BACKBONES[name].size}
-            for name, revision in trained.revisions.items()
+            name: {key: value for key, value in vars(each).items() if key != "difference"}
+            for name, each in trained.backbones.items()
         },
         "learned_networks": {name: len(weights) for name, weights in trained.learned_weights.items()},
         "weights_folder": trained.weights_folder and str(trained.weights_folder),
@@ -99,12 +128,18 @@ def save_model(trained: Trained, folder: Path) -> None:
             for at, each in enumerate(chosen)
         },
     }
+    for name, each in trained.backbones.items():
+        files["networks"] |= (
+            {f"{name}/difference": np.frombuffer(each.difference.content, np.uint8)} if each.difference else {}
+        )
     require_model_or_nothing(folder)
     with replacing(folder) as scratch:
         scratch.mkdir()
         (scratch / HEADER).write_text(json.dumps(header, indent=1))
         for name, arrays in files.items():
             np.savez_compressed(scratch / f"{name}.npz", **arrays)
+        if trained.memory:
+            np.savez(scratch / MEMORY, allow_pickle=False, **trained.memory.arrays())
 
 
 def load_model(folder: Path) -> Trained:
@@ -116,13 +151,18 @@ def load_model(folder: Path) -> Trained:
         model, twin, networks, photos = (
             dict(np.load(folder / f"{name}.npz", allow_pickle=False)) for name in ARRAY_FILES
         )
-        samples = (
+        check, ranges, suspects = (
             [
                 Sample(each["photo"], tuple(each["label"]), photos[f"{name}/{at}"].tobytes())
                 for at, each in enumerate(header[name])
             ]
             for name in SAMPLE_SETS
         )
+        differences = {
+            name.partition("/")[0]: parse_difference(content.tobytes(), folder)
+            for name, content in networks.items()
+            if name.endswith("/difference")
+        }
         return Trained(
             restore_model(header, model),
             restore_model(header, twin),
@@ -130,9 +170,12 @@ def load_model(folder: Path) -> Trained:
                 name: [networks[f"{name}/{at}"] for at in range(count)]
                 for name, count in header["learned_networks"].items()
             },
-            {name: entry["revision"] for name, entry in header["backbones"].items()},
+            {name: TrainedOn(**entry, difference=differences.get(name)) for name, entry in header["backbones"].items()},
             header["weights_folder"] and Path(header["weights_folder"]),
-            *samples,
+            check,
+            ranges,
+            suspects,
+            Memory.from_arrays(np.load(folder / MEMORY, allow_pickle=False)) if (folder / MEMORY).exists() else None,
         )
     except (OSError, zipfile.BadZipFile, zlib.error, *MALFORMED) as error:
         raise ModelError(f"The model folder {folder} is damaged ({error})", "Copy it again, or train again") from None

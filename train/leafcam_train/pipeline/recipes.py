@@ -1,10 +1,12 @@
 """The recipes: settings of the one pipeline."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from leafcam.base.errors import LeafcamError
 from leafcam_train.learners.wutrf import Search, Settings
-from leafcam_train.networks.backbones import BACKBONES, DINOV2, INCEPTION, MOBILENET, VGG
+from leafcam_train.networks.backbones import BACKBONES, DINOV2, INCEPTION, MOBILENET, VGG, changed_dinov2, leaf_backbone
+from leafcam_train.networks.differences import read_difference
 from leafcam_train.pipeline.recipe_kinds import NetworkRecipe, Recipe, ShapeRecipe
 
 DISCRIMINANT_SEARCH = Search(
@@ -31,6 +33,7 @@ PAPER_SEARCH = Search(
     draws=9,
 )
 FIELD = NetworkRecipe("field", DINOV2, DINOV2, DISCRIMINANT_SEARCH)
+FAST = "fast"  # the field recipe on the leaf backbone, whose file is read only when it is chosen
 RECIPES: dict[str, Recipe] = {
     "field": FIELD,
     "lite": NetworkRecipe("lite", MOBILENET, MOBILENET, DISCRIMINANT_SEARCH),
@@ -40,9 +43,13 @@ RECIPES: dict[str, Recipe] = {
 
 
 def choose_recipe(name: str, backbone: str | None = None) -> Recipe:
-    recipe = RECIPES[name]
-    if not backbone:
+    """`backbone` is a name, or the path of a file from `adapt`."""
+    recipe = replace(FIELD, name=FAST) if name == FAST else RECIPES[name]
+    if not backbone and name != FAST:
         return recipe
     if not isinstance(recipe, NetworkRecipe):
         raise LeafcamError(f"The {name} recipe has no backbone", "Leave out --backbone, or choose another recipe")
-    return replace(recipe, plant_backbone=BACKBONES[backbone], kind_backbone=BACKBONES[backbone])
+    chosen = (
+        (BACKBONES.get(backbone) or changed_dinov2(read_difference(Path(backbone)))) if backbone else leaf_backbone()
+    )
+    return replace(recipe, plant_backbone=chosen, kind_backbone=chosen)

@@ -38,21 +38,22 @@ class Sample:
 
 def check_photos(corpus: Corpus, rng: np.random.Generator) -> Mask:
     """Whole groups that no network has learned from, leaving every label some photos to fit on."""
-    wanted = min(CHECK_SHARE * len(corpus.photos), MAX_CHECK_PHOTOS)
+    at_hand = np.array([photo.has_file for photo in corpus.photos])
+    wanted = min(CHECK_SHARE * at_hand.sum(), MAX_CHECK_PHOTOS)
     remaining = Counter(photo.label for photo in corpus.photos)
     checked = np.zeros(len(corpus.photos), bool)
-    for group in rng.permutation(np.unique(corpus.groups[corpus.scorable])):
+    for group in rng.permutation(np.unique(corpus.groups[corpus.scorable & at_hand])):
         members = np.flatnonzero(corpus.groups == group)
         taken = Counter(photo.label for photo in corpus.select(members))
         if all(remaining[label] > count for label, count in taken.items()):
             remaining -= taken
             checked[members] = True
-        if checked.sum() >= wanted:
+        if (checked & at_hand).sum() >= wanted:
             break
     if not checked.any():
         raise LeafcamError("Too few specimens to hold any out", "Add photos of other specimens")
     return checked
 
 
-def range_photos(checked: Mask, rng: np.random.Generator) -> Integers:
-    return rng.permutation(np.flatnonzero(~checked))[:RANGE_PHOTOS]
+def range_photos(corpus: Corpus, checked: Mask, rng: np.random.Generator) -> Integers:
+    return rng.permutation(np.flatnonzero(~checked & [photo.has_file for photo in corpus.photos]))[:RANGE_PHOTOS]

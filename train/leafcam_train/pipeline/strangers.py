@@ -10,6 +10,7 @@ from leafcam.base.arrays import Floats
 from leafcam.inference.reading import Reading
 from leafcam.model.background import Background
 from leafcam.model.stage import Calibration
+from leafcam_train.base.cores import side_by_side
 from leafcam_train.base.progress import progress
 from leafcam_train.features import VIEWS
 from leafcam_train.learners import Learner
@@ -45,12 +46,16 @@ def left_out_readings(corpus: Corpus, lesson: Lesson, learner: Learner, backgrou
     if not plants.max():
         return []
     chosen = np.random.default_rng(corpus.seed).permutation(np.unique(plants[corpus.scorable]))[:MAX_PLANTS_LEFT_OUT]
-    readings = []
-    for plant in progress(chosen.tolist(), "Leaving plants out", "plant"):
+
+    def without(plant: int) -> list[Reading]:
         left_out = plants == plant
-        without, gallery = refit_without(learner, lesson, left_out), corpus.gallery_source.fit(~left_out)
-        gallery = replace(gallery, plants=np.searchsorted(without.classes_, gallery.plants))
+        rest, gallery = refit_without(learner, lesson, left_out), corpus.gallery_source.fit(~left_out)
+        gallery = replace(gallery, plants=np.searchsorted(rest.classes_, gallery.plants))
         background, scored = backgrounds.fit(~left_out), np.flatnonzero(left_out & corpus.scorable)
-        for index, votes in zip(scored.tolist(), without.predict_proba(lesson.X[::VIEWS][scored]), strict=True):
-            readings.append(corpus.read(index, gallery, background, first_stage_only(votes)))
-    return readings
+        votes = map(first_stage_only, rest.predict_proba(lesson.X[::VIEWS][scored]))
+        return [
+            corpus.read(index, gallery, background, each) for index, each in zip(scored.tolist(), votes, strict=True)
+        ]
+
+    done = progress(side_by_side(without, chosen.tolist()), "Leaving plants out", "plant", len(chosen))
+    return [reading for readings in done for reading in readings]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from leafcam.base.labels import labels_agree
@@ -11,10 +11,14 @@ from leafcam.inference.answer import Answer
 from leafcam.model import Model
 from leafcam.model.training import Count, Training
 from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.features.pretrained import BackboneFeatures
 from leafcam_train.learners import Learner
 from leafcam_train.pipeline.corpus import Corpus
 
 SUSPECTS = 24
+BACKGROUND_LICENCE = (
+    "It learned from public photos under CC BY, CC BY-SA and freer licences; see leafcam's credits.csv."
+)
 
 
 def disputed(photos: Sequence[LabelledPhoto], answers: Sequence[Answer]) -> list[tuple[LabelledPhoto, Answer]]:
@@ -22,7 +26,7 @@ def disputed(photos: Sequence[LabelledPhoto], answers: Sequence[Answer]) -> list
     pairs = [
         (photo, answer)
         for photo, answer in zip(photos, answers, strict=True)
-        if answer.confidence > 0.5 and not labels_agree(photo.label, answer.best)
+        if photo.has_file and answer.confidence > 0.5 and not labels_agree(photo.label, answer.best)
     ]
     return sorted(pairs, key=lambda pair: -pair[1].confidence)[:SUSPECTS]
 
@@ -36,6 +40,14 @@ def describe_training(corpus: Corpus, learners: Sequence[Learner]) -> Training:
         counts=tuple(Count(*each) for each in Counter(photo.label for photo in corpus.photos).items()),
         settings=tuple(asdict(learner.settings_) for learner in learners),
     )
+
+
+def recipe_licences(corpus: Corpus, shipped_background: bool) -> Iterator[str]:
+    for source in (*corpus.plant_sources, *corpus.kind_sources):
+        if isinstance(source, BackboneFeatures):
+            yield f"The network holds {source.backbone.weights.name}, under its publisher's licence."
+    if shipped_background:
+        yield BACKGROUND_LICENCE
 
 
 def model_id(model: Model) -> str:

@@ -11,6 +11,7 @@ from leafcam.base.labels import Label
 from leafcam.model import Model
 from leafcam.model.training import Suspect, Training
 from leafcam_train.background.choosing import choose_others
+from leafcam_train.base.cores import one_thread_each
 from leafcam_train.base.metrics import headline, refusal_curve
 from leafcam_train.data.dataset import LabelledPhoto, kinds_of
 from leafcam_train.features.learned import DeepCnnFeatures
@@ -20,15 +21,17 @@ from leafcam_train.pipeline.backgrounds import Backgrounds
 from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.pipeline.held_out import HeldOut
 from leafcam_train.pipeline.lessons import Lesson, prepare_lesson
-from leafcam_train.pipeline.model_folder import Trained
+from leafcam_train.pipeline.memory import Memory
+from leafcam_train.pipeline.model_folder import Trained, TrainedOn
 from leafcam_train.pipeline.recipe_kinds import Recipe
 from leafcam_train.pipeline.samples import Sample, check_photos, range_photos
 from leafcam_train.pipeline.stages import as_stage, refit_without, tune
 from leafcam_train.pipeline.strangers import Confidences, left_out_readings
-from leafcam_train.pipeline.summary import describe_training, disputed, model_id
+from leafcam_train.pipeline.summary import describe_training, disputed, model_id, recipe_licences
 from leafcam_train.pipeline.thresholds import doubt_from, frame_thresholds, passing, refused_share, set_thresholds
 
 
+@one_thread_each()
 def train(
     photos: Sequence[LabelledPhoto],
     recipe: Recipe,
@@ -36,9 +39,10 @@ def train(
     weights_folder: Path | None = None,
     others: Sequence[LabelledPhoto] = (),
     taxa: Mapping[Label, str] | None = None,
+    memory: Memory | None = None,
 ) -> Trained:
-    """`others` are the user's own photos of plants to refuse."""
-    corpus = Corpus(photos, recipe, seed, weights_folder)
+    """`others` are the user's own photos of plants to refuse. `memory` has the features of those with no file."""
+    corpus = Corpus(photos, recipe, seed, weights_folder, memory.features_by_digest if memory else {})
     lessons = [prepare_lesson(corpus, task) for task in corpus.tasks]
     learners = [tune(corpus, lesson) for lesson in lessons]
     chosen = choose_others(corpus.plant_sources[0], photos, corpus.groups, others, taxa or {})
@@ -49,8 +53,12 @@ def train(
     answers = held_out.answers(model)
     doubtful = disputed(corpus.select(held_out.indices), answers)
     suspects = tuple(Suspect(photo.name, photo.label, answer.best, answer.confidence) for photo, answer in doubtful)
-    training = replace(model.training, held_out=headline(answers, held_out.truths), suspects=suspects)
-    model = replace(model, id=model_id(model), training=training, taxa=taxa or {})
+    licences = [*(recipe_licences(corpus, bool(chosen and any(chosen.sources)))), *(memory.licences if memory else ())]
+    licences = list(dict.fromkeys(licences))
+    training = replace(
+        model.training, held_out=headline(answers, held_out.truths), suspects=suspects, licences=licences
+    )
+    model = replace(model, id=model_id(model), training=training, taxa=taxa or {}, teaching=backgrounds.teaching())
 
     rng = np.random.default_rng(seed)
     checked = check_photos(corpus, rng)
@@ -59,10 +67,15 @@ def train(
         model=model,
         twin=_twin(model, corpus, lessons, learners, backgrounds, checked),
         learned_weights={each.name: each.weights for each in sources if isinstance(each, DeepCnnFeatures)},
-        revisions={each.name: each.revision for each in sources if isinstance(each, BackboneFeatures)},
+        backbones={
+            each.name: TrainedOn.of(each.backbone, weights_folder)
+            for each in sources
+            if isinstance(each, BackboneFeatures)
+        },
         weights_folder=weights_folder.resolve() if weights_folder else None,
-        check_photos=[Sample.of(photo) for photo in corpus.select(np.flatnonzero(checked))],
-        range_photos=[Sample.of(photo) for photo in corpus.select(range_photos(checked, rng))],
+        check_photos=[Sample.of(photo) for photo in corpus.select(np.flatnonzero(checked)) if photo.has_file],
+        range_photos=[Sample.of(photo) for photo in corpus.select(range_photos(corpus, checked, rng))],
+        memory=Memory.of(corpus, others, licences),
         suspect_photos=[Sample.of(photo) for photo, _ in doubtful],
     )
 
@@ -88,7 +101,18 @@ def _calibrated(
     limits = frame_thresholds(
         [photo.inspection.quality for photo in corpus.photos], known.familiarity, left_out.familiarity, bool(background)
     )
-    draft = Model("", first, kind_stages, sole_kinds, corpus.gallery, limits, Training(), background=background)
+    seen = corpus.plant_sources[0].seen
+    draft = Model(
+        "",
+        first,
+        kind_stages,
+        sole_kinds,
+        corpus.gallery,
+        limits,
+        Training(),
+        background=background,
+        seen=seen if len(seen) else None,
+    )
     model = set_thresholds(draft, held_out, others, left_out)
     training = replace(
         describe_training(corpus, learners),

@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
 from leafcam.base.arrays import Floats, Integers
+from leafcam_train.base.cores import one_thread_each
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.evaluation.agreement import classification
 from leafcam_train.learners.fusion import PcaFusion
@@ -36,7 +37,8 @@ def compare(corpus: Corpus, test: Sequence[LabelledPhoto]) -> Iterator[dict[str,
         for state, taught in (("clean", task), ("flipped", flip_labels(task, corpus.seed))):
             # A Deep CNN that had learned the clean labels would pass them on, so it is trained again.
             lesson = prepare_lesson(corpus, taught)
-            guesses = dict(_guesses(corpus, lesson, lesson.features_of(photos)))
+            with one_thread_each():
+                guesses = dict(_guesses(corpus, lesson, lesson.features_of(photos)))
             for name, guessed in guesses.items():
                 scores = classification([(task.classes[at],) for at in truths], [(task.classes[at],) for at in guessed])
                 right, full_right = guessed == truths, guesses[FULL if FULL in guesses else TWO_STAGE] == truths

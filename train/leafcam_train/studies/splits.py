@@ -6,6 +6,7 @@ import numpy as np
 
 from leafcam.base.arrays import Integers, Mask
 from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.digests import among
 from leafcam_train.data.duplicates import copies_in
 from leafcam_train.data.folds import assign_folds, positions
 from leafcam_train.pipeline.corpus import Corpus
@@ -22,7 +23,8 @@ def unseen_by(corpus: Corpus, photos: Sequence[LabelledPhoto]) -> list[LabelledP
     seen = {
         at for at, _ in copies_in(corpus.gallery, points, np.array([photo.inspection.fingerprint for photo in photos]))
     }
-    return [photo for at, photo in enumerate(photos) if at not in seen]
+    learned = among(photos, corpus.plant_sources[0].seen)
+    return [photo for at, photo in enumerate(photos) if at not in seen and not learned[at]]
 
 
 def first_share(labels: Integers, groups: Integers, share: float) -> Mask:

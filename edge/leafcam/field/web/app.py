@@ -11,6 +11,7 @@ from leafcam.field.web.device_api import MAX_BUNDLE_MB, device_api
 from leafcam.field.web.exports_api import exports_api
 from leafcam.field.web.guard import guard
 from leafcam.field.web.records_api import MAX_PHOTO_MB, records_api
+from leafcam.field.web.taught_api import taught_api
 from leafcam.hardware.cameras import CameraError
 from leafcam.journal.database import StorageError
 from leafcam.journal.store import NoSuchRecord
@@ -23,6 +24,7 @@ def create_app(station: Station, host: str, access_key: str | None, shut_down: C
     guard(app, host, access_key)
     app.register_blueprint(records_api(station), url_prefix="/api")
     app.register_blueprint(exports_api(station.journal), url_prefix="/api")
+    app.register_blueprint(taught_api(station), url_prefix="/api")
     app.register_blueprint(device_api(station, shut_down), url_prefix="/api")
 
     @app.get("/")

@@ -87,6 +87,8 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
 
     def changed_model() -> Response:
         station.journal.learn_taxa(station.shelf.identifier.model.taxa)
+        with station.busy:
+            station.teacher.classifier()  # The wait for the new network belongs here, and not to the next capture.
         return status()
 
     @api.post("/shut-down")

@@ -11,7 +11,7 @@ from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import Label
 from leafcam.base.moment import MANUAL, Moment, lies_ahead
 from leafcam.base.place import Place, checked_place
-from leafcam.base.plain_text import MAX_NAME, plain_text
+from leafcam.base.plain_text import MAX_NAME, checked_label, plain_text
 
 MAX_NOTE = 2000
 SEE_API = "See the API in docs/field.md"
@@ -33,14 +33,7 @@ def note_from(value: object) -> str:
 
 
 def label_from(value: object) -> Label | None:
-    if value is None:
-        return None
-    if not isinstance(value, list) or len(value) not in (1, 2):
-        raise LeafcamError("A name is a plant and perhaps a kind", "Send a list of one or two texts")
-    plant, *kinds = (" ".join(plain_text(name, "name").split()) for name in value)
-    if not plant:
-        raise LeafcamError("The plant has no name", "Type one")
-    return (plant, *filter(None, kinds))
+    return None if value is None else checked_label(value)
 
 
 def number_from(value: object, least: float, most: float) -> float:

@@ -84,7 +84,7 @@ def records_api(station: Station) -> Blueprint:
             abort(404, "The photo's file is gone. Merge a backup into the journal to bring it back.")
         if form == "original":
             return send_file(path, as_attachment=True)
-        identifier = station.shelf.identifier
+        identifier = station.teacher.classifier()
         if form == "heat" and found.answer.model != identifier.model.id:
             raise LeafcamError("Another model gave this answer", "Roll back to it to see its heat map")
         with station.busy:  # One large photo in memory at a time.

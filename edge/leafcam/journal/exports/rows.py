@@ -34,6 +34,7 @@ class Row:
     photos: str
     unit: str
     conflicts: str
+    taught_from: int | None
 
     @property
     def trusted_time(self) -> str:
@@ -44,9 +45,9 @@ class Row:
     def provenance(self) -> str:
         if not self.model:
             return "Named by the observer."
-        if self.review == "unreviewed":
-            return f"Answer of leafcam model {self.model}, not checked by a person."
-        return f"Answer of leafcam model {self.model}, {self.review} by the observer."
+        taught = f", from a name taught with {self.taught_from} photos" if self.taught_from else ""
+        checked = "not checked by a person" if self.review == "unreviewed" else f"{self.review} by the observer"
+        return f"Answer of leafcam model {self.model}{taught}, {checked}."
 
     @property
     def remarks(self) -> str:
@@ -116,5 +117,6 @@ def _row(record: Record, scientific_name: str) -> Row:
         model=record.answer.model,
         photos=" ".join(record.photos),
         unit=record.unit,
+        taught_from=record.answer.taught_from,
         conflicts="; ".join(map(_conflict_text, record.conflicts)),
     )

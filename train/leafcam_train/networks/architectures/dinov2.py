@@ -1,6 +1,12 @@
-"""DINOv2-small, from Meta's weights."""
+"""DINOv2-small, from Meta's weights. One description serves for running it and for teaching it.
+
+Weights may hold, besides Meta's: a SHIFT to the position table, and under BRANCH a second copy of the last
+blocks, whose features follow the first copy's.
+"""
 
 import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import keras
@@ -9,69 +15,115 @@ from keras import ops
 
 from leafcam.base.arrays import Floats
 from leafcam_train.networks.architectures.layers import Tensor, Weights, apply, convolve, normalised_input
+from leafcam_train.networks.differences import BRANCH, SHIFT
 
 PATCH = 14
 WIDTH = 384
 HEADS = 6
 LAYERS = 12
 
+Fold = Callable[[Tensor], Tensor]  # what can be done once to a layer's outputs' weights, and not to every photo
+Dense = Callable[[Tensor, str, Fold], Tensor]  # applies the layer of that name
+
 
 class Encoding(NamedTuple):
-    tokens: Tensor  # the class token, then the patches, after the last norm
-    earlier_class_token: Tensor  # one layer before the end
+    features: Tensor
+    patches: Tensor
     attention: Tensor  # of the class token to each patch, in the last layer
 
 
+@dataclass(frozen=True)
+class Encoder:
+    weights: Mapping[str, Tensor]
+    dense: Dense
+
+    def run(self, x: Tensor, layers: range) -> Tensor:
+        for layer in layers:
+            x, _ = self._block(x, layer)
+        return x
+
+    def finish(self, x: Tensor, first_layer: int) -> Encoding:
+        earlier = self.run(x, range(first_layer, LAYERS - 1))
+        x, attention = self._block(earlier, LAYERS - 1)
+        tokens = self._norm(x, "layernorm")
+        patches, to_patches = tokens[:, 1:], ops.sum(attention[:, :, :1, 1:], axis=(1, 2))
+        to_patches = to_patches / ops.sum(to_patches, axis=1, keepdims=True)
+        # The class token looks at the leaf, so this average leaves out most of the background.
+        attended = ops.sum(patches * ops.expand_dims(to_patches, -1), axis=1)
+        parts = [
+            _class_token(tokens),
+            self._norm(_class_token(earlier), "layernorm"),
+            ops.max(patches, axis=1),
+            attended,
+        ]
+        return Encoding(ops.concatenate(parts, -1), patches, to_patches)
+
+    def _block(self, x: Tensor, layer: int) -> tuple[Tensor, Tensor]:
+        name, count = f"encoder.layer.{layer}", x.shape[1]
+
+        def by_head(y: Tensor, part: str, order: tuple[int, ...] = (0, 2, 1, 3), gain: float = 1.0) -> Tensor:
+            y = self.dense(y, f"{name}.attention.attention.{part}", lambda weights: weights * gain)
+            return ops.transpose(ops.reshape(y, (-1, count, HEADS, WIDTH // HEADS)), order)
+
+        def onto_stream(y: Tensor, part: str, scale: str) -> Tensor:
+            return self.dense(
+                y, f"{name}.{part}", lambda weights: centred(weights * self.weights[f"{name}.{scale}.lambda1"])
+            )
+
+        y = self._norm(x, f"{name}.norm1")
+        attention = ops.softmax(
+            ops.matmul(by_head(y, "query", gain=(WIDTH // HEADS) ** -0.5), by_head(y, "key", (0, 2, 3, 1)))
+        )
+        y = ops.reshape(ops.transpose(ops.matmul(attention, by_head(y, "value")), (0, 2, 1, 3)), (-1, count, WIDTH))
+        x = x + onto_stream(y, "attention.output.dense", "layer_scale1")
+        y = ops.gelu(
+            self.dense(self._norm(x, f"{name}.norm2"), f"{name}.mlp.fc1", lambda weights: weights), approximate=False
+        )
+        return x + onto_stream(y, "mlp.fc2", "layer_scale2"), attention
+
+    def _norm(self, x: Tensor, name: str) -> Tensor:
+        scaled = x * ops.rsqrt(ops.mean(x * x, axis=-1, keepdims=True) + 1e-6)
+        return scaled * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
+
+
 def build(weights: Weights, size: int) -> keras.Model:
-    grid = size // PATCH
-    pixels, x = normalised_input(size)
-    tokens, earlier_class_token, attention = encode(weights, x)
-    patches = tokens[:, 1:]
-    # The class token looks at the leaf, so this average leaves out most of the background.
-    attended = ops.sum(patches * ops.expand_dims(attention, -1), axis=1)
+    pixels, x = embedding(weights, size)
+    branch = {name.removeprefix(BRANCH): each for name, each in weights.items() if name.startswith(BRANCH)}
+    fork = min((int(name.split(".")[2]) for name in branch if name.startswith("encoder.")), default=0)
+    x = fixed_encoder(weights).run(x, range(fork))
+    encodings = [fixed_encoder(each).finish(x, fork) for each in (weights, branch) if each]
+    grid, last = size // PATCH, encodings[-1]
     outputs = {
-        "features": ops.concatenate(
-            [_class_token(tokens), earlier_class_token, ops.max(patches, axis=1), attended], -1
-        ),
-        "cells": ops.reshape(patches, (-1, grid, grid, WIDTH)),
-        "attention": ops.reshape(attention, (-1, grid, grid)),
+        "features": ops.concatenate([encodings[0].features, branch_features(last.features)], -1)
+        if branch
+        else last.features,
+        "cells": ops.reshape(last.patches, (-1, grid, grid, WIDTH)),
+        "attention": ops.reshape(last.attention, (-1, grid, grid)),
     }
     return keras.Model(pixels, outputs)
 
 
-def encode(weights: Weights, image: Tensor) -> Encoding:
-    grid = image.shape[1] // PATCH
-    count = grid * grid + 1
+def branch_features(features: Tensor) -> Tensor:
+    """A branch adds its class token and its attended average. The rest would only slow training."""
+    return ops.concatenate([features[:, :WIDTH], features[:, -WIDTH:]], -1)
 
-    def norm(x: Tensor, name: str) -> Tensor:
-        scaled = x * ops.rsqrt(ops.mean(x * x, axis=-1, keepdims=True) + 1e-6)
-        return scaled * weights[f"{name}.weight"] + weights[f"{name}.bias"]
 
-    def dense(x: Tensor, name: str, gain: Floats | float = 1.0, centre: bool = False) -> Tensor:
-        kernel, bias = weights[f"{name}.weight"].T * gain, weights[f"{name}.bias"] * gain
-        return apply(keras.layers.Dense(len(bias)), x, *(_centred(w) if centre else w for w in (kernel, bias)))
+def embedding(weights: Weights, size: int) -> tuple[Tensor, Tensor]:
+    """The input, and the tokens that the first block takes."""
+    grid, patching = size // PATCH, "embeddings.patch_embeddings.projection"
+    pixels, image = normalised_input(size)
+    kernel, bias = (weights[f"{patching}.{part}"] for part in ("weight", "bias"))
+    x = convolve(image, kernel - kernel.mean(axis=0), centred(bias), stride=PATCH, pad=False)
+    x = ops.pad(ops.reshape(x, (-1, grid * grid, WIDTH)), ((0, 0), (1, 0), (0, 0)))
+    return pixels, x + centred(positions(weights, grid) + weights.get(SHIFT, 0))
 
-    def by_head(x: Tensor, order: tuple[int, ...] = (0, 2, 1, 3)) -> Tensor:
-        return ops.transpose(ops.reshape(x, (-1, count, HEADS, WIDTH // HEADS)), order)
 
-    patching = "embeddings.patch_embeddings.projection"
-    kernel, bias = (_centred(weights[f"{patching}.{part}"], axis=0) for part in ("weight", "bias"))
-    x = convolve(image, kernel, bias, stride=PATCH, pad=False)
-    x = ops.pad(ops.reshape(x, (-1, count - 1, WIDTH)), ((0, 0), (1, 0), (0, 0))) + _centred(positions(weights, grid))
-    for name in (f"encoder.layer.{index}" for index in range(LAYERS)):
-        earlier_class_token = _class_token(x)
-        y = norm(x, f"{name}.norm1")
-        query = by_head(dense(y, f"{name}.attention.attention.query", (WIDTH // HEADS) ** -0.5))
-        key = by_head(dense(y, f"{name}.attention.attention.key"), (0, 2, 3, 1))
-        attention = ops.softmax(ops.matmul(query, key))
-        y = ops.matmul(attention, by_head(dense(y, f"{name}.attention.attention.value")))
-        y = ops.reshape(ops.transpose(y, (0, 2, 1, 3)), (-1, count, WIDTH))
-        x = x + dense(y, f"{name}.attention.output.dense", weights[f"{name}.layer_scale1.lambda1"], centre=True)
-        y = ops.gelu(dense(norm(x, f"{name}.norm2"), f"{name}.mlp.fc1"), approximate=False)
-        x = x + dense(y, f"{name}.mlp.fc2", weights[f"{name}.layer_scale2.lambda1"], centre=True)
-    to_patches = ops.sum(attention[:, :, :1, 1:], axis=(1, 2))
-    to_patches = to_patches / ops.sum(to_patches, axis=1, keepdims=True)
-    return Encoding(norm(x, "layernorm"), norm(earlier_class_token, "layernorm"), to_patches)
+def fixed_encoder(weights: Weights) -> Encoder:
+    def dense(x: Tensor, name: str, fold: Fold) -> Tensor:
+        kernel, bias = fold(weights[f"{name}.weight"].T), fold(weights[f"{name}.bias"])
+        return apply(keras.layers.Dense(len(bias)), x, kernel, bias)
+
+    return Encoder(weights, dense)
 
 
 def _class_token(tokens: Tensor) -> Tensor:
@@ -79,9 +131,9 @@ def _class_token(tokens: Tensor) -> Tensor:
     return ops.reshape(tokens[:, :1], (-1, WIDTH))
 
 
-def _centred(weights: Floats, axis: int = -1) -> Floats:
+def centred(weights: Tensor) -> Tensor:
     """Every norm starts by taking away the channels' mean. Done once to the weights, that costs nothing."""
-    return np.asarray(weights - weights.mean(axis, keepdims=True))
+    return weights - (np if isinstance(weights, np.ndarray) else ops).mean(weights, axis=-1, keepdims=True)
 
 
 def positions(weights: Weights, grid: int) -> Floats:

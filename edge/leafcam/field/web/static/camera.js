@@ -1,15 +1,22 @@
 // The live view and the shutter.
 import { call, request, send } from "./api.js";
 import { report } from "./phone.js";
+import { openShots, takeShot, teaching } from "./teach.js";
 import { $, action, pause, show } from "./ui.js";
 
 const MAX_PHOTO_MB = 40;
 let addTo;
 
-export function openCamera(recordId) {
+// The address may name a record to add a leaf to, or a name to take shots for.
+export async function openCamera(purpose = "") {
+  const [recordId, name] = purpose.split("teach?");
   addTo = recordId;
   $("adding").hidden = !recordId;
+  await openShots(name);
+  $("shutter").textContent = shutterText();
 }
+
+const shutterText = () => (teaching() ? "Take a shot" : "Identify");
 
 // The device holds the choice, since its button and its timer use it too.
 export function showPlants({ plant, plants }) {
@@ -49,21 +56,23 @@ async function nextFrame() {
   }
 }
 
-async function identify(ask) {
+async function shoot(file) {
   $("shutter").textContent = "Working…";
   try {
     await report();
-    const record = await ask(addTo ? `?add_to=${encodeURIComponent(addTo)}` : "");
+    if (teaching()) return await takeShot(file, MAX_PHOTO_MB);
+    const query = addTo ? `?add_to=${encodeURIComponent(addTo)}` : "";
+    const record = await (file ? send(`upload${query}`, file, MAX_PHOTO_MB) : call(`capture${query}`, { method: "POST" }));
     location.hash = `record/${record.id}`;
   } finally {
-    $("shutter").textContent = "Identify";
+    $("shutter").textContent = shutterText();
   }
 }
 
-$("shutter").onclick = action(() => identify((query) => call(`capture${query}`, { method: "POST" })));
+$("shutter").onclick = action(() => shoot());
 $("upload").onchange = action(async () => {
   const [file] = $("upload").files;
-  if (file) await identify((query) => send(`upload${query}`, file, MAX_PHOTO_MB));
+  if (file) await shoot(file);
 });
 $("given-plant").onchange = action(async () => {
   showPlants(await call("plant", { method: "PATCH", json: { name: $("given-plant").value || null } }));

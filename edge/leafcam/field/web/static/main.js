@@ -6,12 +6,15 @@ import { locate } from "./phone.js";
 import { openPublish } from "./publish.js";
 import { openRecord } from "./record.js";
 import { refreshStatus } from "./status.js";
+import { openTaught, openTeach } from "./teach.js";
 import { $, action } from "./ui.js";
 
 const SCREENS = {
   camera: openCamera,
   record: openRecord,
   history: openHistory,
+  teach: openTeach,
+  taught: openTaught,
   publish: openPublish,
   status: refreshStatus,
   unlock() {},

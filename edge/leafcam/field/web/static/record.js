@@ -29,7 +29,7 @@ function draw() {
   const open = !reviewed() && record.rule === "kind-unsure";
   const health = open && record.health && `${record.health}, ${percent(record.health_confidence)} sure`;
   const sureness = record.status === "partial" ? record.plant_confidence : record.confidence;
-  const standing = STANDINGS[record.status] + (plant ? `, ${percent(sureness)} sure` : "") + (record.given_plant ? ` · you said ${record.given_plant}` : "");
+  const standing = (record.taught_from ? `Taught from ${record.taught_from} photos` : STANDINGS[record.status]) + (plant ? `, ${percent(sureness)} sure` : "") + (record.given_plant ? ` · you said ${record.given_plant}` : "");
   $("verdict").className = reviewed() ? "" : record.status;
   $("standing").textContent = REVIEWS[record.review] ?? standing;
   $("plant").textContent = plant ?? "Not sure";
@@ -111,6 +111,7 @@ $("circumstances").onsubmit = action(async () => {
   await change(changedCircumstances());
   $("when-where").open = false;
 });
+$("teach-this").onclick = () => (location.hash = `teach/${record.id}`);
 $("add-leaf").onclick = () => (location.hash = `camera/${record.id}`);
 $("why").onclick = action(async () => {
   const heat = $("why").ariaPressed !== "true";

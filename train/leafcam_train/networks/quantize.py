@@ -6,21 +6,31 @@ import numpy as np
 
 from leafcam.base.arrays import Floats, Pixels
 from leafcam.base.terminal import native_logs_hidden
+from leafcam_train.base.cache import Cache
 from leafcam_train.networks.architectures import tf
-from leafcam_train.networks.backbones import BACKBONES
 from leafcam_train.networks.running import KerasNetwork
 
+DYNAMIC = "dynamic-int8"
 # Smallest and fastest first, safest last.
-SCHEMES = ("int8", "dynamic-int8", "float16", "float32")
+SCHEMES = ("int8", DYNAMIC, "float16", "float32")
 
 
-def schemes_for(name: str) -> list[str]:
-    hopeless = name in BACKBONES and BACKBONES[name].transformer
-    return [scheme for scheme in SCHEMES if not (hopeless and scheme == "int8")]
+def schemes_for(network: KerasNetwork) -> list[str]:
+    return [scheme for scheme in SCHEMES if not (network.transformer and scheme == "int8")]
 
 
 def quantize(network: KerasNetwork, scheme: str, views: Sequence[Pixels]) -> bytes:
     """`views` show full int8 the range of each activation."""
+    if scheme != DYNAMIC or not network.identity:
+        return _converted(network, scheme, views)
+    cache = Cache(f"{DYNAMIC}-tensorflow-{tf.__version__}")
+    if (flatbuffer := cache.get(network.identity)) is None:
+        flatbuffer = np.frombuffer(_converted(network, scheme, views), np.uint8)
+        cache.put(network.identity, flatbuffer)
+    return flatbuffer.tobytes()
+
+
+def _converted(network: KerasNetwork, scheme: str, views: Sequence[Pixels]) -> bytes:
     from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
     def samples() -> Iterator[list[Floats]]:

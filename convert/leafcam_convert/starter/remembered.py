@@ -1,0 +1,42 @@
+"""The starter's recipe, and the features of enough of its photos for `train --from starter`."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from leafcam.base.labels import Label
+from leafcam_convert.starter import LEARNED
+from leafcam_convert.starter.learned import load_learned
+from leafcam_train.learners.wutrf import Search
+from leafcam_train.pipeline.memory import Memory
+from leafcam_train.pipeline.recipe_kinds import Recipe
+from leafcam_train.pipeline.recipes import DISCRIMINANT_SEARCH, FIELD
+
+REMEMBERED = LEARNED.with_name("features.npz")
+PER_LABEL = 36
+KEPT_VIEWS = [0, 2]  # as the device sees it, and lifted onto foliage
+# Three sources need more axes and leaves than one, and photo weights would take hard field photos for mislabelled ones.
+SEARCH = Search(replace(DISCRIMINANT_SEARCH.first, components=768, max_leaves=300), {"shrinkage": (0.1, 0.2, 0.5)}, 3)
+RECIPE = replace(FIELD, search=SEARCH, weigh_photos=False, plant_tree_size=3)
+
+
+def save_remembered(memory: Memory) -> None:
+    """With nothing of a photo but its features, its label and its quality."""
+    by_label = defaultdict(list)
+    for index, photo in enumerate(memory.photos):
+        by_label[photo.label, photo.weight].append(index)
+    kept = [
+        each[at] for each in by_label.values() for at in np.unique(np.linspace(0, len(each) - 1, PER_LABEL).astype(int))
+    ]
+    photos = [
+        replace(photo, name="", inspection=photo.inspection._replace(fingerprint=0 * photo.inspection.fingerprint))
+        for photo in (memory.photos[index] for index in kept)
+    ]
+    arrays = Memory(photos, memory.features[kept][:, KEPT_VIEWS], memory.licences).arrays(steps_per_spread=2)
+    np.savez_compressed(REMEMBERED, allow_pickle=False, **arrays)
+
+
+def as_earlier_model() -> tuple[Memory, Recipe, Mapping[Label, str]]:
+    return Memory.from_arrays(np.load(REMEMBERED, allow_pickle=False)), RECIPE, load_learned(LEARNED).taxa

@@ -1,0 +1,133 @@
+import hashlib
+import itertools
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from safetensors.numpy import load_file
+
+from helpers import leaf, leafcam
+from leafcam import Identifier
+from leafcam.bundle.archive import read_bundle, write_bundle
+from leafcam.bundle.known_answer import cosine
+from leafcam_train.adapting import branching, schooling
+from leafcam_train.base.cache import Cache
+from leafcam_train.data.dataset import read_dataset
+from leafcam_train.data.digests import among
+from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
+from leafcam_train.networks.backbones import DINOV2, LEAF_FILE, changed_dinov2, leaf_backbone
+from leafcam_train.networks.differences import BRANCH, TRUNK_FEATURES, read_difference
+from leafcam_train.pipeline.model_folder import load_model
+
+
+@pytest.fixture(scope="session")
+def adapted(once):
+    """A backbone that is stopped part way and taken up again, and the model and the bundle that are made with it."""
+
+    def make(root):
+        draw_photos(root / "photos", DEMO_PLANTS[2:], count=12, seed=0)
+        command, real, calls = (
+            ("adapt", root / "photos", "-o", root / "a.backbone", "--epochs", 4),
+            branching.photo_views,
+            itertools.count(),
+        )
+
+        def stopping(*arguments):
+            if next(calls) == 3 * branching.BATCH:
+                raise KeyboardInterrupt
+            return real(*arguments)
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(branching, "FIRST_LAYER", 10)
+            patch.setattr(schooling, "CHECKPOINT_SECONDS", -1)
+            patch.setattr(branching, "photo_views", stopping)
+            leafcam(*command, status=130)
+            assert not (root / "a.backbone").exists()
+            resumed = leafcam(*command)
+            shutil.rmtree(Cache("adapting").folder)
+            leafcam(*command[:3], root / "unbroken.backbone", *command[4:])
+        trained = leafcam("train", root / "photos", "--backbone", root / "a.backbone", "-o", root / "model")
+        (root / "a.backbone").rename(root / "moved.backbone")
+        leafcam("convert", root / "model", "-o", root / "a.leafcam")
+        return root, resumed.err, trained.out
+
+    return once("adapted", make)
+
+
+def test_a_stopped_run_goes_on_to_the_same_file(adapted):
+    root, resumed, _ = adapted
+    assert "Going on from step 3 of 7" in resumed
+    assert (root / "moved.backbone").read_bytes() == (root / "unbroken.backbone").read_bytes()
+
+
+def test_the_bundle_names_its_weights_by_hash_and_tells_the_kinds_apart(adapted):
+    root, *_ = adapted
+    digest = hashlib.sha256((root / "moved.backbone").read_bytes()).hexdigest()
+    assert load_model(root / "model").backbones["adapted"].digest == digest
+    network = read_bundle(root / "a.leafcam").networks["adapted"]
+    assert (network.scheme, network.weights) == ("dynamic-int8", f"adapted-{digest[:12]}-154px")
+    identifier = Identifier(root / "a.leafcam")
+    assert [identifier.identify(leaf(style)).best for style in (2, 3, 4)] == [each.label for each in DEMO_PLANTS[2:]]
+    assert identifier.model.training.others_refused > 0.9 and identifier.heat_map(leaf(3)).size == leaf().size
+
+
+def test_no_score_or_check_rests_on_a_photo_that_the_backbone_saw(adapted, tmp_path):
+    root, _, printed = adapted
+    photos, trained = read_dataset([root / "photos"]).photos, load_model(root / "model")
+    seen = {
+        photo.name for photo in itertools.compress(photos, among(photos, read_difference(root / "moved.backbone").seen))
+    }
+    assert len(seen) == 27 and trained.model.training.held_out["plant"]["of"] == 9
+    assert "learned from 27 of the photos" in printed and not seen & {each.name for each in trained.check_photos}
+
+    # A model that never had the photos knows them through its backbone, even resized.
+    bundle = read_bundle(root / "a.leafcam")
+    blind = replace(
+        bundle.model.gallery, points=-bundle.model.gallery.points, fingerprints=0 * bundle.model.gallery.fingerprints
+    )
+    write_bundle(replace(bundle, model=replace(bundle.model, gallery=blind)), tmp_path / "a.leafcam")
+    for photo in photos:
+        (tmp_path / "copies" / photo.name).parent.mkdir(parents=True, exist_ok=True)
+        Image.open(photo.path).resize((400, 400)).save(tmp_path / "copies" / photo.name)
+    (figures,) = leafcam("evaluate", tmp_path / "copies", "--model", tmp_path / "a.leafcam", "--json").lines
+    assert {Path(each).relative_to(tmp_path / "copies").as_posix() for each in figures["seen_in_training"]} == seen
+
+    for photo in photos:
+        if photo.name not in seen:
+            (tmp_path / "copies" / photo.name).unlink()
+    arguments = ("train", tmp_path / "copies", "--backbone", root / "moved.backbone", "-o", tmp_path / "model")
+    assert "none is left to test" in leafcam(*arguments, status=1).err
+
+
+def test_the_form_that_learns_is_the_form_that_runs_and_the_trunk_is_untouched(adapted):
+    from leafcam_train.networks.architectures.tuning import Tunable
+
+    root, *_ = adapted
+    difference, trunk = read_difference(root / "moved.backbone"), leaf_backbone()
+    views = np.asarray(leaf(3).resize((trunk.size,) * 2))[None]
+    learning = Tunable(trunk.tensors(trunk.weights.file(None)), trunk.size, 10, branching.RANK, 0)
+    before = learning.features(learning.front(views)).numpy()[0]
+    for name, variable in learning.variables.items():
+        variable.assign(difference.changes[BRANCH + name])
+    after = learning.features(learning.front(views)).numpy()[0]
+    general, branch = np.split(changed_dinov2(difference).load().model(views)["features"].numpy()[0], [TRUNK_FEATURES])
+    assert cosine(after, branch) > 0.9999 > cosine(before, branch)
+    assert cosine(np.r_[general[:384], general[-384:]], before) > 0.9999
+
+
+def test_the_shipped_backbone_is_a_small_difference_and_no_pretrained_weights():
+    difference, weights = leaf_backbone().difference, load_file(DINOV2.weights.file(None))
+    assert LEAF_FILE.stat().st_size < 6e6 and len(difference.seen) > 4000
+    assert all(each.ndim == 1 or name not in weights for name, each in difference.changes.items())
+
+
+def test_bad_backbones_and_outputs_give_their_cause(lite, tmp_path):
+    (tmp_path / "cut.backbone").write_bytes(LEAF_FILE.read_bytes()[:9999])
+    assert (
+        "is damaged"
+        in leafcam("train", lite.photos, "-o", tmp_path / "m", "--backbone", tmp_path / "cut.backbone", status=1).err
+    )
+    assert "is not a backbone" in leafcam("adapt", lite.photos, "-o", lite.bundle, status=1).err
