@@ -108,3 +108,11 @@ def shape(once):
 @pytest.fixture(scope="session")
 def paper(once):
     return once("paper", projects.make_paper)
+
+
+@pytest.fixture
+def page():
+    from browser import phone
+
+    with phone() as page:
+        yield page

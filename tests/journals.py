@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from helpers import jpeg, leaf
 from leafcam.base.moment import Moment
+from leafcam.base.place import Place
 from leafcam.inference.answer import Answer
 from leafcam.journal.database import FILE, Database
 from leafcam.journal.record import Record
@@ -47,3 +48,25 @@ def state(journal):
         sorted(map(tuple, journal.database.run(f"SELECT * FROM {name}"))) for name in ("changes", "photos", "names")
     ]
     return records, tables, {path.name: path.read_bytes() for path in journal.folder.glob("photos/*/*")}
+
+
+def answer_of(*label, health=None):
+    status = "unknown" if not label else "partial" if health else "identified"
+    return replace(
+        ANSWER, status=status, label=label, best=label or ("Piper",), health=health, health_confidence=health and 0.9
+    )
+
+
+def surveyed(folder, count, plots=("North", "South")):
+    """A walk along rows 3 m apart. Every fourth plant is diseased, and every tenth has no name."""
+    journal = opened(folder)
+    for index in range(count):
+        label = () if index % 10 == 9 else ("Tomato", "healthy" if index % 4 else "leaf spot")
+        add(
+            journal,
+            answer=answer_of(*label),
+            moment=Moment(f"2026-08-{1 + 2 * index // count:02}T09:00:00+05:30", "gps"),
+            place=Place(9.5 + index // 10 * 3e-5, 76.25 + index % 10 * 3e-5, 5, "gps"),
+            plot=plots[index // 10 % len(plots)],
+        )
+    return journal

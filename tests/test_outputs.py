@@ -13,7 +13,7 @@ from helpers import RELEASED, leafcam
 from leafcam.model.training import Suspect
 from leafcam_train.pipeline.model_folder import load_model, save_model
 
-FILE_FORMATS = ("csv", "geojson", "dwca", "inaturalist", "backup")
+FILE_FORMATS = ("csv", "geojson", "dwca", "inaturalist", "summary", "report", "backup")
 
 
 def contents(folder):

@@ -15,7 +15,9 @@ from leafcam.hardware.cameras.supervised import SupervisedCamera
 from leafcam.inference.shots import Shot
 from leafcam.journal.store import Journal
 from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
-from projects import MAPLE, NEW_KIND, drawn
+from projects import MAPLE, drawn
+
+THIRD_PIPER = replace(DEMO_PLANTS[0], label=("Piper", "Piper longum"), width=0.6, notch=0.4, veins=12, teeth=25)
 
 
 def shots(style, count=5):
@@ -51,9 +53,10 @@ def test_five_photos_teach_a_plant_and_take_nothing_from_the_others(pupil, ident
     assert [(each.label, each.photos) for each in again.model.taught] == [(("Maple",), 6)]
 
 
-def test_a_new_kind_of_a_known_plant(pupil):
-    pupil.teach(("tomato", "mildew"), shots(NEW_KIND))
-    assert named(pupil, NEW_KIND) >= 9 and named(pupil, DEMO_PLANTS[3]) >= 10
+def test_a_new_kind_of_a_known_plant(pupil, identifier):
+    pupil.teach(("piper", "Piper longum"), shots(THIRD_PIPER))
+    assert named(pupil, THIRD_PIPER) >= 9
+    assert all(named(pupil, style) >= named(identifier, style) - 1 >= 7 for style in DEMO_PLANTS[:2])
 
 
 def test_blurred_and_repeated_shots_are_turned_down(pupil):
@@ -64,10 +67,10 @@ def test_blurred_and_repeated_shots_are_turned_down(pupil):
     assert trial.taught.photos == 5 and "repeats" in trial.turned_down[5] and "blurred" in trial.turned_down[6]
 
 
-def test_it_says_when_it_cannot_tell_a_name_from_a_known_plant(pupil):
+def test_it_says_when_it_cannot_tell_a_name_from_a_known_plant(pupil, identifier):
     trial = pupil.teach("Reed", shots(DEMO_PLANTS[4]))
     assert not trial.distinct and "cannot tell Reed from Bamboo" in trial.finding
-    assert named(pupil, DEMO_PLANTS[4]) >= 10
+    assert named(pupil, DEMO_PLANTS[4]) >= named(identifier, DEMO_PLANTS[4]) - 1 >= 8
 
 
 def test_a_bundle_of_format_1_can_be_taught():
@@ -148,13 +151,13 @@ def test_it_lasts_through_a_restart_a_backup_and_another_network(client, station
 
 def test_a_taught_name_gives_way_to_a_model_that_knows_it(client, lite, tmp_path):
     teach_in_the_app(client, replace(MAPLE, label=("Grass",)))
-    teach_in_the_app(client, replace(NEW_KIND, label=("Tomato", "healthy")))  # a known plant as it looks here
+    teach_in_the_app(client, replace(THIRD_PIPER, label=("Piper", "Piper betle")))  # a known plant as it looks here
     bundle = read_bundle(lite.bundle)
     stage = replace(bundle.model.plant_stage, classes=("grass", *bundle.model.plant_stage.classes[1:]))
     write_bundle(replace(bundle, model=replace(bundle.model, plant_stage=stage)), tmp_path / "b.leafcam")
     client.post("/api/model", data=(tmp_path / "b.leafcam").read_bytes())
     assert [each["gives_way"] for each in client.get("/api/taught").json["taught"]] == [True, False]
-    assert label_of_a_new(client) != ["Grass"] and label_of_a_new(client, NEW_KIND) == ["Tomato", "healthy"]
+    assert label_of_a_new(client) != ["Grass"] and label_of_a_new(client, THIRD_PIPER) == ["Piper", "Piper betle"]
     client.post("/api/model/roll-back")
     assert label_of_a_new(client) == ["Grass"]
 

@@ -1,17 +1,15 @@
 """The starter's recipe, and the features of enough of its photos for `train --from starter`."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from leafcam.base.labels import Label
 from leafcam_convert.starter import LEARNED
 from leafcam_convert.starter.learned import load_learned
 from leafcam_train.learners.wutrf import Search
+from leafcam_train.pipeline.earlier import Earlier
 from leafcam_train.pipeline.memory import Memory
-from leafcam_train.pipeline.recipe_kinds import Recipe
 from leafcam_train.pipeline.recipes import DISCRIMINANT_SEARCH, FIELD
 
 REMEMBERED = LEARNED.with_name("features.npz")
@@ -38,5 +36,6 @@ def save_remembered(memory: Memory) -> None:
     np.savez_compressed(REMEMBERED, allow_pickle=False, **arrays)
 
 
-def as_earlier_model() -> tuple[Memory, Recipe, Mapping[Label, str]]:
-    return Memory.from_arrays(np.load(REMEMBERED, allow_pickle=False)), RECIPE, load_learned(LEARNED).taxa
+def as_earlier_model() -> Earlier:
+    model = load_learned(LEARNED)
+    return Earlier(Memory.from_arrays(np.load(REMEMBERED, allow_pickle=False)), RECIPE, model.taxa, model.local_names)

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 Label = tuple[str, ...]  # the plant, then perhaps its kind
+LocalNames = Mapping[Label, Mapping[str, str]]  # by the language's code
 
 
 def label_text(label: Sequence[str]) -> str:

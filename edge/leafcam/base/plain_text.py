@@ -28,3 +28,7 @@ def checked_label(value: object) -> Label:
     if not plant:
         raise LeafcamError("The plant has no name", "Type one")
     return (plant, *filter(None, kinds))
+
+
+def one_line(value: object, what: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(plain_text(value, what).split()))

@@ -48,6 +48,7 @@ def describe(model: Model) -> dict[str, Any]:
         "stages": stages,
         "sole_kinds": model.sole_kinds,
         "taxa": [{"label": label, "name": name} for label, name in model.taxa.items()],
+        "local_names": [{"label": label, "names": names} for label, names in model.local_names.items()],
         "thresholds": asdict(model.thresholds),
         "background": model.background and asdict(model.background.doubt),
         "teaching": model.teaching
@@ -108,6 +109,10 @@ def restore(description: Mapping[str, Any], parts: Parts, voters: Sequence[type[
         thresholds=Thresholds(**_numbers(description["thresholds"])),
         training=Training.from_dict(description["training"]),
         taxa={_names(each["label"]): str(each["name"]) for each in description.get("taxa", [])},
+        local_names={
+            _names(each["label"]): {str(code): str(name) for code, name in each["names"].items()}
+            for each in description.get("local_names", [])
+        },
         background=background,
         teaching=description.get("teaching") and _teaching(description["teaching"], parts_under("teaching/", parts)),
         seen=parts.get("backbone/seen"),

@@ -1,4 +1,4 @@
-"""Write journals as a table, a map, an archive, training photos or a backup."""
+"""Write journals as a table, a summary, a report, an archive, training photos or a backup."""
 
 import argparse
 import contextlib
@@ -11,7 +11,7 @@ from leafcam.base.errors import LeafcamError
 from leafcam.base.terminal import printable, warn
 from leafcam.journal.exports import Tally
 from leafcam.journal.exports.backup import BACKUP_MARK
-from leafcam.journal.exports.formats import FORMATS, part_name
+from leafcam.journal.exports.formats import FORMATS, Format, format_named, part_name
 from leafcam.journal.exports.training_photos import write_folder
 from leafcam.journal.exports.zipping import zip_comment
 from leafcam.journal.merging import combined
@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="PATH", help="a file; for photos, a new folder"
     )
+    parser.add_argument("--no-places", action="store_true", help="leave the map and exact places out of a report")
     details = parser.add_argument_group("what GBIF asks of a dwca archive, which the first journal then keeps")
     for name, question in PUBLICATION_FACTS.items():
         details.add_argument(f"--{name}", *["--license"] * (name == "licence"), metavar="TEXT", help=question)
@@ -39,6 +40,7 @@ def run(options: argparse.Namespace) -> int:
     given = {
         name: checked_fact(name, text) for name in PUBLICATION_FACTS if (text := getattr(options, name)) is not None
     }
+    chosen = format_named(options.format, not options.no_places)
     _require_free(output, options.format, options.journals)
     with contextlib.ExitStack() as stack:
         sources = [stack.enter_context(reading(path, output.parent)) for path in options.journals]
@@ -49,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
         if given:
             _keep(given, options.journals[0], sources[0])
         journal = stack.enter_context(combined(sources, output.parent))
-        written = _write(journal, options.format, output, tally)
+        written = _write(journal, options.format, chosen, output, tally)
     print(printable(f"Wrote {tally.written} records to {', '.join(map(str, written))}."))
     for line in (*(f"Left out {count}: {reason}." for reason, count in tally.left_out.items()), *tally.remarks):
         print(printable(line))
@@ -102,19 +104,19 @@ def _keep(facts: Mapping[str, str], path: Path, opened: Journal) -> None:
             journal.note_facts(facts)
 
 
-def _write(journal: Journal, name: str, output: Path, tally: Tally) -> list[Path]:
+def _write(journal: Journal, name: str, chosen: Format, output: Path, tally: Tally) -> list[Path]:
     if name == "photos":
         with replacing(output) as scratch:
             write_folder(journal, tally, scratch)
         return [output]
-    pieces = FORMATS[name].write(journal, tally)
+    pieces = chosen.write(journal, tally)
     paths = []
     with contextlib.ExitStack() as files:
-        for number, content in enumerate(([piece] for piece in pieces) if FORMATS[name].in_parts else [pieces], 1):
+        for number, content in enumerate(([piece] for piece in pieces) if chosen.in_parts else [pieces], 1):
             paths.append(part_name(output, number))
             _require_free(paths[-1], name, ())
             with files.enter_context(replacing(paths[-1])).open("wb") as file:
                 file.writelines(content)
-    if FORMATS[name].in_parts and (stale := part_name(output, len(paths) + 1)).exists():
+    if chosen.in_parts and (stale := part_name(output, len(paths) + 1)).exists():
         tally.remarks.append(f"{stale} is not from this export. Uploading it too would double its records.")
     return paths

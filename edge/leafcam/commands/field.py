@@ -10,6 +10,7 @@ from pathlib import Path
 
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import label_text
+from leafcam.base.plain_text import one_line
 from leafcam.base.terminal import percent, printable, warn
 from leafcam.bundle.starter import starter_bundle
 from leafcam.commands import add_bundle_options, add_hardware_options, add_plant_option
@@ -22,6 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_bundle_options(parser)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER", help="where the journal is kept")
     parser.add_argument("--unit", metavar="NAME", help="what a team calls this device; the journal keeps it")
+    parser.add_argument("--observer", metavar="NAME", help="who makes the records; it stays until it is changed")
+    parser.add_argument("--plot", metavar="NAME", help="where they are made; it stays until it is changed")
+    parser.add_argument("--map", type=Path, metavar="FILE.mbtiles", help="a base map of raster tiles")
     add_plant_option(parser)
     add_hardware_options(parser)
     parser.add_argument("--every", type=seconds, metavar="SECONDS", help="also capture on a timer")
@@ -39,7 +43,8 @@ def seconds(text: str) -> float:
 
 
 def run(options: argparse.Namespace) -> int:
-    from leafcam.field.station import Station
+    from leafcam.field.base_map import BaseMap
+    from leafcam.field.station import SURVEY_FACTS, Station
     from leafcam.field.triggers import capture_every, try_capture
     from leafcam.field.web.app import create_app
     from leafcam.field.web.credentials import credentials_in
@@ -52,6 +57,7 @@ def run(options: argparse.Namespace) -> int:
 
     if options.led is not None and options.button is None:
         raise LeafcamError("The LED shows what the button did", "Give --button too")
+    base_map = options.map and BaseMap(options.map)
     bundle = options.model or starter_bundle()
     stop = threading.Event()
 
@@ -72,6 +78,9 @@ def run(options: argparse.Namespace) -> int:
         station = Station(bundle, options.data, camera, options.gps, options.threads, announce)
         cleanup.callback(station.close)
         station.name_plant(options.plant)
+        station.journal.note_facts(
+            {name: one_line(given, name) for name in SURVEY_FACTS if (given := getattr(options, name)) is not None}
+        )
         if options.unit is not None:
             station.rename_unit(options.unit)
         credentials = None if is_loopback(options.host) else credentials_in(options.data / "credentials")
@@ -81,7 +90,9 @@ def run(options: argparse.Namespace) -> int:
             if options.button is None
             else ShutterButton(partial(try_capture, station), options.button, options.led)
         )
-        server, url = listen(create_app(station, options.host, key, shut_down), options.host, options.port, credentials)
+        server, url = listen(
+            create_app(station, options.host, key, shut_down, base_map), options.host, options.port, credentials
+        )
         cleanup.callback(server.stop)
         cleanup.callback(stop.set)
         print(f"Open {url}{f'#key={key}' if key else ''}", file=sys.stderr if options.json else sys.stdout)

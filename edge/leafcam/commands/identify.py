@@ -9,12 +9,13 @@ from typing import Any
 
 from leafcam.base.atomic import replacing
 from leafcam.base.errors import LeafcamError, PhotoError
-from leafcam.base.labels import label_text
+from leafcam.base.labels import Label, label_text
 from leafcam.base.terminal import percent, printable, row_text, warn, width_of
 from leafcam.commands import add_bundle_options, add_plant_option
 from leafcam.imaging.folders import expand
 from leafcam.inference.answer import Answer, Guess
 from leafcam.inference.identifier import Identifier
+from leafcam.model import Model
 
 Results = Iterator[tuple[list[str], Answer | PhotoError]]
 
@@ -36,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
         raise LeafcamError(f"There are no photos in {', '.join(options.photos)}", "Check the path")
     identifier = Identifier(options.model, options.threads)
     plant = None if options.plant is None else identifier.model.plant_named(options.plant)
-    output = JsonLines(identifier.model.id) if options.json else Table(paths, identifier)
+    output = JsonLines(identifier.model) if options.json else Table(paths, identifier)
     status = 0
     for photos, result in (_together if options.together else _apart)(identifier, paths, plant):
         if isinstance(result, PhotoError):
@@ -72,6 +73,13 @@ def _save_heat_map(identifier: Identifier, photo: str, answer: Answer, folder: P
     return str(target)
 
 
+def _local_names(model: Model, label: Label) -> dict[str, str]:
+    """In each language that has a name for the plant or for its kind."""
+    parts = [(model.local_names.get(label[: depth + 1], {}), name) for depth, name in enumerate(label)]
+    languages = sorted({language for names, _ in parts for language in names})
+    return {language: label_text([names.get(language, name) for names, name in parts]) for language in languages}
+
+
 def _about_the_kind(answer: Answer) -> list[str]:
     if answer.rule != "kind-unsure":
         return []
@@ -80,15 +88,20 @@ def _about_the_kind(answer: Answer) -> list[str]:
 
 
 class JsonLines:
-    def __init__(self, model_id: str) -> None:
-        self._model_id = model_id
+    def __init__(self, model: Model) -> None:
+        self._model = model
 
     def answer(self, photos: list[str], answer: Answer, heat_maps: list[str]) -> None:
-        print(json.dumps({"photo": photos[0], **answer.as_dict(), "photos": photos, "heat_maps": heat_maps}))
+        local = _local_names(self._model, answer.label)
+        print(
+            json.dumps(
+                {"photo": photos[0], **answer.as_dict(), "local_names": local, "photos": photos, "heat_maps": heat_maps}
+            )
+        )
 
     def error(self, photo: str, error: PhotoError) -> None:
         nothing: dict[str, Any] = {"label": [], "best": [], "confidence": 0.0, "alternatives": []}
-        print(json.dumps({"photo": photo, "status": "error", **nothing, "reason": str(error), "model": self._model_id}))
+        print(json.dumps({"photo": photo, "status": "error", **nothing, "reason": str(error), "model": self._model.id}))
         warn(f"{photo}: {error}")
 
 
@@ -96,6 +109,7 @@ class Table:
     """Prints each answer as it comes, so its columns are sized from the paths and the model's labels."""
 
     def __init__(self, paths: list[str], identifier: Identifier) -> None:
+        self._model = identifier.model
         labels = [label_text(label) for label in identifier.model.labels]
         self._widths = [
             max(map(width_of, [HEADINGS[0], *paths])),
@@ -110,7 +124,7 @@ class Table:
         columns = (
             photos,
             [answer.status],
-            [label_text(answer.label) or "-"],
+            [label_text(answer.label) or "-", *_local_names(self._model, answer.label).values()],
             [f"{percent(guess.confidence):>4} {label_text(guess.label)}" for guess in guesses],
         )
         for row in itertools.zip_longest(*columns, fillvalue=""):

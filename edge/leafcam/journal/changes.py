@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from leafcam.journal.record import Record
 
-DEFAULTS = {"verdict": None, "note": "", "deleted": False}
+DEFAULTS = {"verdict": None, "note": "", "observer": "", "plot": "", "deleted": False}
 
 
 class Stamp(NamedTuple):
@@ -51,8 +51,15 @@ def edits_of(record: Record) -> dict[str, Any]:
         if record.verdict is None
         else {"label": record.verdict, "taxon": record.taxon, "teaches": record.teaches, "photos": record.photos},
         "note": record.note,
+        "observer": record.observer,
+        "plot": record.plot,
         "deleted": record.deleted,
     }
+
+
+def birth_of(record: Record) -> dict[str, Any]:
+    """What is said once, by its first change."""
+    return {"serial": record.serial, "uploaded": record.uploaded}
 
 
 def first_changes(record: Record, stamp: Stamp, recovered: bool = False) -> list[Change]:
@@ -62,9 +69,7 @@ def first_changes(record: Record, stamp: Stamp, recovered: bool = False) -> list
     """
     edits = edits_of(record)
     said = {field: value for field in DEFAULTS if (value := edits.pop(field)) != DEFAULTS[field]}
-    changes = [
-        Change.new(record.id, (), stamp, edits | {"serial": record.serial} | ({"recovered": True} if recovered else {}))
-    ]
+    changes = [Change.new(record.id, (), stamp, edits | birth_of(record) | ({"recovered": True} if recovered else {}))]
     for field, value in said.items():
         parents = changes if field == "deleted" else changes[:1]
         changes.append(Change.new(record.id, (each.id for each in parents), stamp, {field: value}))

@@ -11,6 +11,11 @@ ALTER TABLE records ADD serial INTEGER NOT NULL DEFAULT 0;     -- its number the
 ALTER TABLE records ADD unit TEXT NOT NULL DEFAULT '';         -- that journal's name at the time
 ALTER TABLE records ADD taxon TEXT;                            -- the scientific name that a person gave
 ALTER TABLE records ADD teaches TEXT;                          -- 'new' or 'known', if its photos teach its verdict
+ALTER TABLE records ADD observer TEXT NOT NULL DEFAULT '';
+ALTER TABLE records ADD plot TEXT NOT NULL DEFAULT '';
+ALTER TABLE records ADD uploaded INTEGER;                      -- or taken by the unit's camera, where that is known
+ALTER TABLE records ADD label TEXT NOT NULL DEFAULT '[]';      -- JSON: the verdict, or else the answer
+ALTER TABLE records ADD health TEXT;                           -- the answer's
 ALTER TABLE records ADD conflicts TEXT NOT NULL DEFAULT '[]';  -- JSON
 ALTER TABLE records ADD revision INTEGER NOT NULL DEFAULT 0;   -- how many changes it sums up
 CREATE INDEX teachers ON records (number) WHERE teaches IS NOT NULL;
@@ -31,6 +36,13 @@ CREATE TABLE names (
     PRIMARY KEY (journal, label)
 );
 
+CREATE TABLE local_names (
+    label TEXT NOT NULL,  -- JSON
+    language TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (label, language)
+);
+
 -- What the network in use made of the photos that teach. It can be worked out again.
 CREATE TABLE shots (
     photo TEXT PRIMARY KEY,
@@ -38,7 +50,7 @@ CREATE TABLE shots (
     numbers BLOB NOT NULL
 );
 
--- The journal's id, its unit's name, and what its publisher said of it.
+-- The journal's id, its unit's name, today's observer and plot, and what its publisher said of it.
 CREATE TABLE facts (
     name TEXT PRIMARY KEY,
     value TEXT NOT NULL

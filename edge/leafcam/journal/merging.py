@@ -10,6 +10,7 @@ from leafcam.base.errors import LeafcamError
 from leafcam.bundle.model_format import MALFORMED
 from leafcam.journal.changes import surviving
 from leafcam.journal.database import FILE, Database
+from leafcam.journal.local_names import merge_local_name
 from leafcam.journal.migration import BATCH
 from leafcam.journal.resolution import PHOTO_PATH
 from leafcam.journal.storage import store_photos, working_folder
@@ -31,6 +32,8 @@ def merge(source: Journal, target: Journal, with_photos: bool = True) -> Merged:
     with target.database.transaction():
         for row in source.database.run("SELECT journal, label, name, revision FROM names"):
             target.merge_name(*row)
+        for row in source.database.run("SELECT label, language, name FROM local_names"):
+            merge_local_name(target, *row)
     record_ids = _record_ids(source)
     try:
         while batch := list(itertools.islice(record_ids, BATCH)):
@@ -97,7 +100,7 @@ def _merge_batch(source: Journal, target: Journal, record_ids: list[str], merged
             merged.added += bool(record) and not was_there
             merged.changed += bool(record) and was_there
             merged.erased += not record and was_there
-            if record and with_photos and (thumbnail := source.thumbnail(record.id)):
+            if record and with_photos and (thumbnail := source.thumbnail(record.id, record.photos[0])):
                 target.keep_thumbnail(record.id, thumbnail)
     if with_photos:
         target.discard(dropped)

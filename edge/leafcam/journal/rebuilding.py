@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 
 from leafcam.bundle.model_format import MALFORMED
-from leafcam.journal.changes import Change, Stamp, edits_of, first_changes, next_change, surviving
+from leafcam.journal.changes import Change, Stamp, birth_of, edits_of, first_changes, next_change, surviving
+from leafcam.journal.local_names import merge_local_name
 from leafcam.journal.migration import inherited_stamp
 from leafcam.journal.publication import PUBLICATION_FACTS
 from leafcam.journal.record import Record
@@ -21,8 +22,8 @@ from leafcam.journal.salvage import Value, salvage_rows
 from leafcam.journal.store import Journal
 from leafcam.journal.tables import absorb, record_of
 
-FORMAT_2_COLUMNS = ("", 0, "", None, None, "[]", 0)  # what a row of format 1 lacks
-FACTS = ("id", "unit", *PUBLICATION_FACTS)
+FORMAT_2_COLUMNS = ("", 0, "", None, None, "", "", None, "[]", None, "[]", 0)  # what a row of format 1 lacks
+FACTS = ("id", "unit", "observer", "plot", *PUBLICATION_FACTS)
 
 
 def rebuild(damaged: Path, journal: Journal) -> None:
@@ -51,6 +52,8 @@ def _sort(journal: Journal, columns: list[str], row_id: int, values: list[Value]
     """Tell a row's table by its shape."""
     keep = partial(journal.database.run, "INSERT INTO found VALUES (?, ?, ?, ?)")
     match values:
+        case [str(label), str(language), str(name)] if label.startswith("["):
+            merge_local_name(journal, label, language, name)
         case [str(), str(change_id), str(body)] if Change(body).id == change_id:
             keep(Change(body).record, "change", row_id, body)
         case [str(record_id), bytes(jpeg)] if jpeg.startswith(b"\xff\xd8") and jpeg.endswith(b"\xff\xd9"):
@@ -87,8 +90,4 @@ def _changes_to(record: Record, left: list[Change], inherited: Stamp, now: Stamp
     if not record.origin:
         return first_changes(replace(record, serial=record.number), inherited)
     stamp = now._replace(journal=record.origin, unit=record.unit)
-    return (
-        [next_change(left, stamp, edits_of(record) | {"serial": record.serial})]
-        if left
-        else first_changes(record, stamp)
-    )
+    return [next_change(left, stamp, edits_of(record) | birth_of(record))] if left else first_changes(record, stamp)

@@ -20,7 +20,7 @@ class Version:
 class Conflict:
     """Journals disagree, and neither knew of the other's edit. All versions stay until a person settles it."""
 
-    field: str  # verdict, note, time, place, photos or deleted
+    field: str  # verdict, note, time, place, observer, plot, photos or deleted
     versions: tuple[Version, ...]
 
 
@@ -40,6 +40,9 @@ class Record:
     origin: str = ""  # the id of the journal that made it
     serial: int = 0  # its number there
     unit: str = ""
+    observer: str = ""
+    plot: str = ""
+    uploaded: bool | None = None  # Format 1 does not say.
     conflicts: tuple[Conflict, ...] = ()
 
     @property
@@ -73,5 +76,8 @@ class Record:
             "deleted": self.deleted,
             "number": self.number,
             "unit": self.unit,
+            "observer": self.observer,
+            "plot": self.plot,
+            "uploaded": self.uploaded,
             "conflicts": [asdict(conflict) for conflict in self.conflicts],
         }

@@ -80,6 +80,9 @@ def resolve(changes: Sequence[Change]) -> Record | None:
         origin=first.stamp.journal,
         serial=first.edits["serial"],
         unit=first.stamp.unit,
+        observer=max(settled("observer"), default=""),
+        plot=max(settled("plot"), default=""),
+        uploaded=first.edits["uploaded"],
         conflicts=tuple(conflicts),
     )
 

@@ -36,6 +36,8 @@ FIELDS = {
     "taxon": {"verdict"},
     "teaches": {"verdict"},
     "note": {"note"},
+    "observer": {"observer"},
+    "plot": {"plot"},
     "deleted": {"deleted"},
 }
 
@@ -93,9 +95,13 @@ class Journal:
             for record_id, names in self.database.run(
                 "SELECT id, photos FROM records WHERE deleted AND conflicts = '[]'"
             ):
-                absorb(self.database, [erasure(history_of(self.database, record_id), self.stamp(), json.loads(names))])
+                self.erase(record_id)
                 photos += json.loads(names)
         self.discard(photos)
+
+    def erase(self, record_id: str) -> None:
+        """Inside a transaction. Its photos' files stay until they are discarded."""
+        absorb(self.database, [erasure(history_of(self.database, record_id), self.stamp(), self.get(record_id).photos)])
 
     def discard(self, photos: Iterable[str]) -> None:
         """Delete those of the photos that no record has."""
@@ -115,19 +121,30 @@ class Journal:
             raise NoSuchRecord
         return record_of(rows[0])
 
-    def thumbnail(self, record_id: str) -> bytes | None:
-        rows = self.database.run("SELECT jpeg FROM thumbnails WHERE id = ?", record_id)
-        return bytes(rows[0][0]) if rows else None
+    def thumbnail(self, record_id: str, of_photo: str | None = None) -> bytes | None:
+        """It shows the record's first photo."""
+        rows = self.database.run("SELECT jpeg, photos FROM thumbnails JOIN records USING (id) WHERE id = ?", record_id)
+        return bytes(rows[0][0]) if rows and of_photo in (None, json.loads(rows[0][1])[0]) else None
 
     def keep_thumbnail(self, record_id: str, jpeg: bytes) -> None:
         self.database.run("INSERT OR IGNORE INTO thumbnails VALUES (?, ?)", record_id, jpeg)
 
-    def history(self, view: str = "all", text: str = "", before: int | None = None) -> list[Record]:
-        """A page of records, newest first."""
-        words = plain_spelling(text).split()[:8]
-        conditions = " AND ".join([_condition(view), "number < ?", *["instr(words, ?)"] * len(words)])
-        query = f"SELECT * FROM records WHERE {conditions} ORDER BY number DESC LIMIT {PAGE}"
-        return [record_of(row) for row in self.database.run(query, max(0, min(before or 2**62, 2**62)), *words)]
+    def history(
+        self, view: str = "all", text: str = "", before: int | None = None, days: tuple[str, str] = ("", "")
+    ) -> list[Record]:
+        """A page of records, newest first. `days` are the first and the last, as 2027-03-04."""
+        conditions = [_condition(view), "number < ?", "substr(time, 1, 10) BETWEEN ? AND ?"]
+        values: list[object] = [max(0, min(before or 2**62, 2**62)), days[0], days[1] or "9"]
+        local = [
+            (label, plain_spelling(name)) for label, name in self.database.run("SELECT label, name FROM local_names")
+        ]
+        for word in plain_spelling(text).split()[:8]:
+            # A plant's JSON, less its bracket, starts those of its kinds.
+            starts = sorted({label[:-1] for label, name in local if word in name})[:100]
+            conditions.append(f"({' OR '.join(['instr(words, ?)', *['instr(label, ?) = 1'] * len(starts)])})")
+            values += [word, *starts]
+        query = f"SELECT * FROM records WHERE {' AND '.join(conditions)} ORDER BY number DESC LIMIT {PAGE}"
+        return [record_of(row) for row in self.database.run(query, *values)]
 
     def count(self, view: str = "all") -> int:
         return int(self.database.run(f"SELECT count(*) FROM records WHERE {_condition(view)}")[0][0])

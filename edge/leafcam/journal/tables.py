@@ -1,8 +1,9 @@
 """A record's changes, and the rows that sum them up."""
 
+import itertools
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -29,10 +30,17 @@ def absorb(database: Database, changes: Sequence[Change]) -> Record | None:
         database.run("DELETE FROM changes WHERE record = ? AND id = ?", record_id, gone)
     for new in after.keys() - before.keys():
         database.run("INSERT INTO changes VALUES (?, ?, ?)", record_id, new, after[new].body)
-    for photo in photos_in(before.values()) - photos_in(after.values()):
+    record = resolve(list(after.values()))
+    earlier = [
+        photo
+        for (photos,) in database.run("SELECT photos FROM records WHERE id = ?", record_id)
+        for photo in json.loads(photos)
+    ]
+    for photo in set(earlier) - set(record.photos if record else ()):
         database.run("DELETE FROM photos WHERE path = ? AND record = ?", photo, record_id)
         database.run("DELETE FROM shots WHERE photo = ?", photo)
-    record = resolve(list(after.values()))
+    if record and earlier[:1] != list(record.photos[:1]):
+        database.run("DELETE FROM thumbnails WHERE id = ?", record_id)
     if record is None:
         database.run("DELETE FROM records WHERE id = ?", record_id)
         return None
@@ -46,8 +54,11 @@ def absorb(database: Database, changes: Sequence[Change]) -> Record | None:
     return replace(record, number=(known or database.run("SELECT last_insert_rowid()"))[0][0])
 
 
-def photos_in(changes: Iterable[Change]) -> set[str]:
-    return {photo for change in changes if "photos" in change.edits for photo in change.edits["photos"]["photos"]}
+def photos_in(changes: Sequence[Change]) -> set[str]:
+    """The photos that a record with these changes has now."""
+    lists = [change.edits["photos"]["photos"] for change in changes if "photos" in change.edits]
+    record = resolve(changes) if len(lists) > 1 else None
+    return set(record.photos if record else itertools.chain(*lists))
 
 
 def _row(record: Record) -> dict[str, Any]:
@@ -57,7 +68,11 @@ def _row(record: Record) -> dict[str, Any]:
         "deleted": record.deleted,
         "review": record.review,
         "status": record.answer.status,
-        "words": plain_spelling(" ".join([*record.label, record.taxon or "", record.note, record.moment.time[:10]])),
+        "words": plain_spelling(
+            " ".join(
+                [*record.label, record.taxon or "", record.observer, record.plot, record.note, record.moment.time[:16]]
+            )
+        ),
         "time": record.moment.time,
         "time_source": record.moment.source,
         **dict(zip(("latitude", "longitude", "accuracy", "place_source"), place, strict=True)),
@@ -69,6 +84,11 @@ def _row(record: Record) -> dict[str, Any]:
         "origin": record.origin,
         "serial": record.serial,
         "unit": record.unit,
+        "observer": record.observer,
+        "plot": record.plot,
+        "uploaded": record.uploaded,
+        "label": json.dumps(record.label),
+        "health": record.answer.health if record.label[:1] == record.answer.label[:1] else None,
         "taxon": record.taxon,
         "teaches": record.teaches,
         "conflicts": json.dumps([asdict(conflict) for conflict in record.conflicts]),
@@ -91,6 +111,9 @@ def record_of(row: sqlite3.Row | Mapping[str, Any]) -> Record:
         origin=row["origin"],
         serial=row["serial"],
         unit=row["unit"],
+        observer=row["observer"],
+        plot=row["plot"],
+        uploaded=None if row["uploaded"] is None else bool(row["uploaded"]),
         conflicts=tuple(
             Conflict(each["field"], tuple(Version(**version) for version in each["versions"]))
             for each in json.loads(row["conflicts"])

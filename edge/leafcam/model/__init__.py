@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leafcam.base.errors import LeafcamError
-from leafcam.base.labels import Label, plain_spelling
+from leafcam.base.labels import Label, LocalNames, plain_spelling
 from leafcam.model.background import Background
 from leafcam.model.gallery import Gallery
 from leafcam.model.stage import Stage
@@ -41,6 +41,7 @@ class Model:
     thresholds: Thresholds
     training: Training
     taxa: Mapping[Label, str] = field(default_factory=dict)  # scientific names, where the user gave them
+    local_names: LocalNames = field(default_factory=dict)
     background: Background | None = None
     teaching: Teaching | None = None
     seen: NDArray[np.uint8] | None = None  # digests of the photos that its backbone learned from

@@ -12,7 +12,8 @@ from leafcam.base.labels import Label, labels_agree
 from leafcam.model.gallery import Gallery
 
 COHORT_NEIGHBOURS = 5
-CONTEST = 40  # in log odds, for a lead of 1 in cosine over the nearest trained label
+CONTEST = 30  # in log odds, for each factor of e by which a name lies nearer than any trained label
+HEAD_START = 0.05  # of the trained labels, which rest on more photos
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ class Teaching:
         )
         measures = self.measures(to_taught, np.where(rivals, to_known, 0), to_cohort, counts)
         # However like its own photos, a name is never likelier than a trained label that lies nearer.
-        return np.asarray(np.minimum(measures @ astuple(self.trust), CONTEST * (measures[:, 0] - measures[:, 1])))
+        own, rival = np.log(np.maximum(1 - measures[:, :2], 1e-6)).T
+        return np.asarray(np.minimum(measures @ astuple(self.trust), CONTEST * (rival - own - HEAD_START)))
 
     @staticmethod
     def measures(to_taught: Floats, to_rivals: Floats, to_cohort: Floats, photos: Floats | int) -> Floats:

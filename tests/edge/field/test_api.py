@@ -130,7 +130,7 @@ def test_a_plain_form_cannot_post(client):
 def test_off_loopback_every_api_route_needs_the_key(station):
     app = create_app(station, "0.0.0.0", "secretsecret", lambda: "stopped")
     client, urls = app.test_client(), app.url_map.bind("")
-    values = {"record_id": "x", "index": 0, "form": "screen", "name": "dwca"}
+    values = {"record_id": "x", "index": 0, "form": "screen", "name": "dwca", "zoom": 0, "column": 0, "row": 0}
     rules = [rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/api")]
     assert len(rules) > 12
     for rule in rules:

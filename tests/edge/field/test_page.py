@@ -1,15 +1,13 @@
-"""The page in real Chromium, at a phone's size. Set SCREENSHOTS to a folder to keep pictures of it."""
+"""Identifying, correcting, teaching and publishing on the page."""
 
-import os
-import shutil
 import zipfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browser import MARKUP, look, tap
 from helpers import field_app, wait_for
 from journals import add, opened
 from leafcam.base.moment import Moment
@@ -17,42 +15,6 @@ from leafcam.inference.answer import Answer, Guess
 from leafcam.inference.decision import REASONS
 from leafcam.journal.merging import merge
 from projects import MAPLE, drawn
-
-MARKUP = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(
-            viewport={"width": 360, "height": 700},
-            device_scale_factor=2,
-            is_mobile=True,
-            has_touch=True,
-            ignore_https_errors=True,
-            geolocation={"latitude": 9.5, "longitude": 76.25, "accuracy": 6},
-            permissions=["geolocation"],
-        )
-        errors, hosts = [], set()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: hosts.add(urlsplit(request.url.removeprefix("blob:")).hostname))
-        yield page
-        assert (errors, hosts) == ([], {"127.0.0.1"})
-
-
-def look(page, name):
-    assert page.evaluate("[document.documentElement, document.querySelector('main')].every(e => e.scrollWidth <= 360)")
-    heights = page.locator("button:visible, .button:visible, nav a").evaluate_all("all => all.map(e => e.offsetHeight)")
-    assert min(heights) >= 48
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.wait_for_timeout(400)
-        page.screenshot(path=Path(folder) / f"{name}.png")
-
-
-def tap(page, name):
-    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name, exact=True)).tap()
 
 
 def test_a_day_in_the_field(page, lite, frames, tmp_path):
@@ -107,7 +69,7 @@ def test_a_day_in_the_field(page, lite, frames, tmp_path):
         expect(page.locator("#records li")).to_have_count(2)
         expect(page.locator("#records li").first).to_contain_text(f"By the well {MARKUP}")
         assert page.locator("img[src=x]").count() == 0
-        page.locator("summary", has_text="Download").tap()
+        page.locator("summary:visible", has_text="Download").tap()
         look(page, "history")
         page.fill("#search", "tomato")
         expect(page.locator("#records li")).to_have_count(1)
@@ -139,7 +101,7 @@ def test_status_a_lost_camera_a_new_model_and_shutting_down(page, lite, second_b
         if not Path("/proc/device-tree/model").exists():  # A Pi would really switch off.
             page.once("dialog", lambda dialog: dialog.accept())
             tap(page, "Shut down")
-            expect(page.locator("#status")).to_have_text("The app has stopped.")
+            expect(page.locator("#farewell")).to_have_text("The app has stopped.")
             assert wait_for(lambda: process.poll() is not None) and process.returncode == 0
 
 
@@ -181,13 +143,13 @@ def test_a_teams_conflicts_dates_names_and_publishing(page, lite, frames, tmp_pa
         page.fill("#new-taxon", "Tinospora cordifolia")
         tap(page, "Save name")
         expect(page.locator("#kind")).to_have_text("Tinospora cordifolia")
-        page.get_by_text("Set time and place").tap()
+        page.get_by_text("Set time, place and plot").tap()
         expect(page.locator("#new-date")).to_have_value("")
         for name, text in {"date": "2026-08-01", "time": "09:30", "latitude": "-9.5", "longitude": "76"}.items():
             page.fill(f"#new-{name}", text)
         look(page, "time-and-place")
-        tap(page, "Save time and place")
-        expect(page.locator("#facts")).to_contain_text("-9.50000, 76.00000 (manual) · north")
+        tap(page, "Save details")
+        expect(page.locator("#facts")).to_contain_text("2026-08-01 09:30 · north · model 00000001 · -9.50000, 76")
 
         page.goto(f"{url}#publish/dwca")
         expect(page.locator("#tally")).to_have_text("Records in it: 1.")

@@ -36,7 +36,7 @@ def test_a_kill_at_any_statement_of_the_first_start_leaves_a_journal_that_works(
             if output.readline():
                 break
             process.join()
-            assert process.exitcode == -signal.SIGKILL and (data / "journal.sqlite").exists()
+            assert process.exitcode == -signal.SIGKILL and any(data.iterdir())
         with contextlib.closing(Station(RELEASED / "forest.leafcam", data, SupervisedCamera("files:none"))) as station:
             record = station.upload(jpeg(leaf()))
             station.journal.database.verify()

@@ -24,7 +24,7 @@ from leafcam.journal.exports import inaturalist
 from leafcam.journal.exports.training_photos import folder_name
 from leafcam_train.data.dataset import read_dataset
 from leafcam_train.data.drawn import LeafStyle, draw_leaf
-from leafcam_train.data.taxa import read_taxa
+from leafcam_train.data.taxa import read_names
 
 TERMS = "http://rs.tdwg.org/dwc/terms/"
 NOTE = '=1+1, "वेल"\n@next;=2'
@@ -145,13 +145,13 @@ def test_a_disease_never_becomes_a_taxon(tmp_path):
         "Rose;;Rosa",
     ]
     (tmp_path / "names.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
-    assert read_taxa(tmp_path / "names.csv", LABELS) == {
+    assert read_names(tmp_path / "names.csv", LABELS)[0] == {
         ("Tomato",): "Solanum lycopersicum",
         ("Piper", "betel"): "Piper betle",
     }
     (tmp_path / "names.csv").write_text("plant,kind,scientific_name\nMint,,Mentha\nmint,,Ocimum\n")
     with pytest.raises(LeafcamError, match=r"line 3.*two names"):
-        read_taxa(tmp_path / "names.csv", LABELS)
+        read_names(tmp_path / "names.csv", LABELS)[0]
 
 
 @pytest.mark.slow

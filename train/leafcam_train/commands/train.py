@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from leafcam.base.atomic import require_writable
@@ -21,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--backbone", type=backbone, metavar="NAME", help=f"a file from 'adapt', or one of {', '.join(BACKBONE_NAMES)}"
     )
     add_others_option(parser, "photos of local plants that the model should refuse")
-    parser.add_argument("--names", type=Path, metavar="NAMES.csv", help="scientific names, for exports")
+    parser.add_argument("--names", type=Path, metavar="NAMES.csv", help="scientific names, and names in your languages")
 
 
 def backbone(text: str) -> str:
@@ -33,7 +34,7 @@ def backbone(text: str) -> str:
 def run(options: argparse.Namespace) -> int:
     from leafcam_train.base.metrics import headline_rows
     from leafcam_train.data.dataset import read_dataset, usable_photos
-    from leafcam_train.data.taxa import read_taxa
+    from leafcam_train.data.taxa import read_names
     from leafcam_train.pipeline.earlier import earlier_model
     from leafcam_train.pipeline.model_folder import require_model_or_nothing, save_model
     from leafcam_train.pipeline.recipes import choose_recipe
@@ -45,17 +46,21 @@ def run(options: argparse.Namespace) -> int:
         raise LeafcamError(
             "A model that builds on another keeps its recipe and its backbone", "Leave out --recipe and --backbone"
         )
-    memory, recipe, taxa = (
+    memory, recipe, taxa, local_names = (
         earlier_model(options.earlier)
         if options.earlier
-        else (None, choose_recipe(options.recipe or "field", options.backbone), {})
+        else (None, choose_recipe(options.recipe or "field", options.backbone), {}, {})
     )
     dataset = read_dataset(options.photos, others=options.others)
     recipe.skip_unusable(dataset)
     usable_photos(dataset)
     dataset = memory.joined_with(dataset) if memory else dataset
-    taxa = {**taxa, **(read_taxa(options.names, {photo.label for photo in dataset.photos}) if options.names else {})}
+    given_taxa, given_names = (
+        read_names(options.names, {photo.label for photo in dataset.photos}) if options.names else ({}, {})
+    )
+    taxa = {**taxa, **given_taxa}
     trained = train(dataset.photos, recipe, options.seed, options.weights, dataset.others, taxa, memory)
+    trained = replace(trained, model=replace(trained.model, local_names={**local_names, **given_names}))
     save_model(trained, options.output)
 
     model, record = trained.model, trained.model.training

@@ -18,18 +18,26 @@ Row = tuple[int, list[str]]  # a line number and its cells
 
 def read_table(table: Path, columns: Sequence[str], example: str) -> Iterator[Row]:
     """The wanted cells of each row below the header that has any."""
-    for delimiter in DELIMITERS:
-        rows = _rows(table, delimiter)
-        header = next((cells for _, row in rows if set(columns) <= set(cells := _headings(row))), None)
-        if header:
-            break
-    else:
-        raise LeafcamError(f"{table} has no header naming the columns {', '.join(columns)}", example)
+    header, rows, delimiter = _below_header(table, columns, example)
     for line, row in rows:
         row = _fitted(table, (line, row), len(header), delimiter)
         wanted = _checked(table, line, [row[header.index(column)] for column in columns])
         if any(wanted) and _headings(row) != header:
             yield line, wanted
+
+
+def headings_of(table: Path, columns: Sequence[str], example: str) -> list[str]:
+    """All of them, in the header that has `columns`."""
+    return _below_header(table, columns, example)[0]
+
+
+def _below_header(table: Path, columns: Sequence[str], example: str) -> tuple[list[str], Iterator[Row], str]:
+    for delimiter in DELIMITERS:
+        rows = _rows(table, delimiter)
+        header = next((cells for _, row in rows if set(columns) <= set(cells := _headings(row))), None)
+        if header:
+            return header, rows, delimiter
+    raise LeafcamError(f"{table} has no header naming the columns {', '.join(columns)}", example)
 
 
 def read_grid(table: Path) -> tuple[list[list[str]], str]:

@@ -1,32 +1,66 @@
-"""Read the names file, which gives labels their scientific names."""
+"""Read the names file, which gives labels their scientific and local names."""
 
-from collections.abc import Collection
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
+import pycountry
+
 from leafcam.base.errors import LeafcamError
-from leafcam.base.labels import Label, label_text, plain_spelling, spellings_of
+from leafcam.base.labels import Label, LocalNames, label_text, plain_spelling, spellings_of
 from leafcam.base.scientific_names import PATHOGEN
 from leafcam.base.terminal import warn
-from leafcam_train.data.tables import read_table
+from leafcam_train.data.tables import headings_of, read_table
 
+LANGUAGES = {each.name.partition(" (")[0].lower(): each for each in pycountry.languages if hasattr(each, "alpha_2")}
 COLUMNS = ("plant", "kind", "scientific_name")
 EXAMPLE = "Start it with the line 'plant,kind,scientific_name', then rows such as 'Tomato,,Solanum lycopersicum'"
 
 
-def read_taxa(table: Path, labels: Collection[Label]) -> dict[Label, str]:
+def read_names(table: Path, labels: Collection[Label]) -> tuple[dict[Label, str], LocalNames]:
+    """The scientific names, and those in each language that has a column."""
+    headings = headings_of(table, COLUMNS[:2], EXAMPLE)
+    languages = {heading: code for heading in headings if (code := _language(heading))}
+    if len(set(languages.values())) < len(languages):
+        raise LeafcamError(
+            f"{table} has two columns for one language, among {', '.join(languages)}", "Keep one of them"
+        )
+    columns = [*COLUMNS[2:] * (COLUMNS[2] in headings or not languages), *languages]
     known = spellings_of(labels)
-    given: dict[Label, str] = {}
-    for line, (plant, kind, written) in read_table(table, COLUMNS, EXAMPLE):
-        name = " ".join(written.split())
+    given: dict[str, dict[Label, str]] = defaultdict(dict)
+    for line, (plant, kind, *cells) in read_table(table, [*COLUMNS[:2], *columns], EXAMPLE):
         row = (plant, kind) if kind else (plant,)
         label = known.get(tuple(map(plain_spelling, row)))
         if label is None:
             warn(f"{table}, line {line}: no photos are filed under '{label_text(row)}', so the row is left out.")
-        elif name and given.setdefault(label, name) != name:
-            raise LeafcamError(f"{table}, line {line}: '{label_text(label)}' has two names", "Keep one of the rows")
+            continue
+        for column, written in zip(columns, cells, strict=True):
+            name = unicodedata.normalize("NFC", " ".join(written.split()))
+            if name and given[column].setdefault(label, name) != name:
+                raise LeafcamError(f"{table}, line {line}: '{label_text(label)}' has two names", "Keep one of the rows")
     if not given:
         raise LeafcamError(f"{table} names none of the labels", EXAMPLE)
+    local: dict[Label, dict[str, str]] = defaultdict(dict)
+    for column, code in sorted(languages.items()):
+        for label, name in sorted(given[column].items()):
+            local[label][code] = name
+    return _taxa(table, given[COLUMNS[2]]), dict(local)
 
+
+def _language(heading: str) -> str | None:
+    """The code of the language that a heading such as Hindi, hi or name_hi stands for."""
+    word = re.sub("^(local_)?name[_:-]+|[_:-]+name$", "", heading).replace("_", " ")
+    if heading in ("id", "no"):  # Also Indonesian and Norwegian, but far more often a row's number.
+        return None
+    language = pycountry.languages.get(alpha_2=word) or LANGUAGES.get(word)
+    if not language and word != heading:  # Most three-letter words are some language's code, so those need the "name".
+        language = pycountry.languages.get(alpha_3=word) or pycountry.languages.get(name=word)
+    return language and str(getattr(language, "alpha_2", language.alpha_3))
+
+
+def _taxa(table: Path, given: Mapping[Label, str]) -> dict[Label, str]:
     taxa = {}
     for label, name in sorted(given.items()):
         genus = given.get(label[:1], label[0]).split()[0].casefold()

@@ -11,7 +11,8 @@ from leafcam.base.labels import Label
 from leafcam.model.teaching import Teaching, Trust, unit
 from leafcam_train.learners.fusion import PcaFusion
 
-AXES = 320
+AXES, MIN_AXES = 320, 24
+SHRINKAGE = 0.3
 SHOT_COUNTS = (1, 3, 5, 10, 20)
 MIN_PHOTOS_TO_TRY = 8
 TRIED = 30  # photos of each sort, for each name that is taught
@@ -24,11 +25,12 @@ def fit_teaching(
 ) -> Teaching:
     """`labels` are those of `features`, in the order that the photos were taken. The rest is about other plants."""
     rows = np.concatenate([features, others])
-    fusion = PcaFusion(min(AXES, len(rows) // 2)).fit(rows)
-    # Half way to whitening: fine axes count for more, but their noise does not take over.
-    projection = np.ascontiguousarray(fusion.matrix_ / np.sqrt(fusion.spreads_)[:, None], np.float32)
-    points, names = unit((rows - fusion.mean_) @ projection.T), sorted(set(labels))
+    # With more axes than this, the training photos would each have some of their own, and new ones would seem apart.
+    fusion = PcaFusion(min(AXES, max(len(rows) // 12, MIN_AXES))).fit(rows)
+    names = sorted(set(labels))
     classes = np.concatenate([[names.index(label) for label in labels], len(names) + species]).astype(int)
+    projection = np.ascontiguousarray(_evening_out(fusion.transform(rows), classes) @ fusion.matrix_, np.float32)
+    points = unit((rows - fusion.mean_) @ projection.T)
     totals = np.zeros((classes.max() + 1, len(projection)), np.float32)
     np.add.at(totals, classes, points)
     centres, cohort = np.split(unit(totals), [len(names)])
@@ -54,6 +56,15 @@ def fit_teaching(
         measures, truths, weights / weights.mean()
     )
     return replace(teaching, trust=Trust(*fitted.coef_[0].tolist()))
+
+
+def _evening_out(points: Floats, classes: Integers) -> Floats:
+    """Shrink the directions in which photos of one plant differ, such as those of light and ground."""
+    counts, totals = np.bincount(classes), np.zeros((classes.max() + 1, points.shape[1]))
+    np.add.at(totals, classes, points)
+    residuals = points - (totals / counts[:, None])[classes]
+    spreads, axes = np.linalg.eigh(residuals.T @ residuals)
+    return np.asarray((axes / np.sqrt((1 - SHRINKAGE) * spreads / (spreads.mean() + 1e-12) + SHRINKAGE)).T)
 
 
 def _trials(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leafcam.base.errors import LeafcamError
-from leafcam.base.labels import Label
+from leafcam.base.labels import Label, LocalNames
 from leafcam_train.pipeline.memory import Memory
 from leafcam_train.pipeline.model_folder import load_model
 from leafcam_train.pipeline.recipe_kinds import Recipe
@@ -20,13 +20,15 @@ class Earlier(NamedTuple):
     memory: Memory
     recipe: Recipe
     taxa: Mapping[Label, str]
+    local_names: LocalNames
 
 
 def earlier_model(name: str) -> Earlier:
     path = Path(name)
     if name == STARTER and not path.is_dir():
         (entry,) = metadata.entry_points(group="leafcam.starter", name="earlier")
-        return Earlier(*entry.load()())
+        earlier: Earlier = entry.load()()
+        return earlier
     teach = "Add plants to its bundle with 'leafcam teach PHOTOS --model NAME.leafcam', or train on all of the photos"
     if path.is_file():
         raise LeafcamError(
@@ -41,4 +43,4 @@ def earlier_model(name: str) -> Earlier:
             teach,
         )
     recipe = replace(FIELD, name=trained.model.training.recipe, plant_backbone=backbone, kind_backbone=backbone)
-    return Earlier(trained.memory, recipe, trained.model.taxa)
+    return Earlier(trained.memory, recipe, trained.model.taxa, trained.model.local_names)

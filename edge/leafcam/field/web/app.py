@@ -1,16 +1,21 @@
 """The page and its API. See docs/field.md."""
 
+import json
 from collections.abc import Callable
+from pathlib import Path
 
 from flask import Flask, Response, jsonify
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from leafcam.base.errors import LeafcamError
+from leafcam.field.base_map import BaseMap
 from leafcam.field.station import Station
 from leafcam.field.web.device_api import MAX_BUNDLE_MB, device_api
 from leafcam.field.web.exports_api import exports_api
 from leafcam.field.web.guard import guard
 from leafcam.field.web.records_api import MAX_PHOTO_MB, records_api
+from leafcam.field.web.retries import answer_retries_alike
+from leafcam.field.web.survey_api import survey_api
 from leafcam.field.web.taught_api import taught_api
 from leafcam.hardware.cameras import CameraError
 from leafcam.journal.database import StorageError
@@ -19,9 +24,13 @@ from leafcam.journal.store import NoSuchRecord
 STATUSES: dict[type[LeafcamError], int] = {NoSuchRecord: 404, CameraError: 503, StorageError: 507}
 
 
-def create_app(station: Station, host: str, access_key: str | None, shut_down: Callable[[], str]) -> Flask:
+def create_app(
+    station: Station, host: str, access_key: str | None, shut_down: Callable[[], str], base_map: BaseMap | None = None
+) -> Flask:
     app = Flask(__name__)
     guard(app, host, access_key)
+    answer_retries_alike(app)
+    app.register_blueprint(survey_api(station, base_map), url_prefix="/api")
     app.register_blueprint(records_api(station), url_prefix="/api")
     app.register_blueprint(exports_api(station.journal), url_prefix="/api")
     app.register_blueprint(taught_api(station), url_prefix="/api")
@@ -30,6 +39,11 @@ def create_app(station: Station, host: str, access_key: str | None, shut_down: C
     @app.get("/")
     def page() -> Response:
         return app.send_static_file("index.html")
+
+    @app.get("/languages")
+    def languages() -> Response:
+        catalogues = sorted(Path(__file__).with_name("static").glob("text/*.json"))
+        return jsonify({path.stem: json.loads(path.read_bytes())["English"] for path in catalogues})
 
     @app.errorhandler(LeafcamError)
     def expected(error: LeafcamError) -> tuple[Response, int]:

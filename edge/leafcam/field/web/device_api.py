@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 from flask import Blueprint, Response, jsonify, request
 
-from leafcam.field.station import Station
+from leafcam.field.station import SURVEY_FACTS, Station
 from leafcam.field.web.inputs import json_body, number_from, position_from
 from leafcam.hardware.board import temperature
 from leafcam.imaging.framing import choose_box
@@ -36,6 +36,7 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
             camera={"driver": camera.name, "problem": camera.problem and str(camera.problem)},
             unit=station.journal.facts["unit"],
             journal=station.journal.facts["id"],
+            **{name: station.journal.facts.get(name, "") for name in SURVEY_FACTS},
             plant=station.plant,
             plants=model.plant_stage.classes,
             gps=station.gps.state,
@@ -86,7 +87,7 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
         return changed_model()
 
     def changed_model() -> Response:
-        station.journal.learn_taxa(station.shelf.identifier.model.taxa)
+        station.learn_names()
         with station.busy:
             station.teacher.classifier()  # The wait for the new network belongs here, and not to the next capture.
         return status()

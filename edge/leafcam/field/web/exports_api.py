@@ -5,11 +5,11 @@ import mimetypes
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
-from flask import Blueprint, Response, jsonify
+from flask import Blueprint, Response, jsonify, request
 
 from leafcam.field.web.inputs import json_body
 from leafcam.journal.exports import Tally
-from leafcam.journal.exports.formats import FORMATS, part_name
+from leafcam.journal.exports.formats import FORMATS, format_named, part_name
 from leafcam.journal.exports.zipping import zipped
 from leafcam.journal.publication import PUBLICATION_FACTS, checked_fact
 from leafcam.journal.store import Journal
@@ -20,7 +20,7 @@ def exports_api(journal: Journal) -> Blueprint:
 
     @api.get(f"/export/<any({', '.join(FORMATS)}):name>")
     def export(name: str) -> Response:
-        chosen, file_name = FORMATS[name], Path(FORMATS[name].file_name)
+        chosen, file_name = format_named(name, places="no_places" not in request.args), Path(FORMATS[name].file_name)
         pieces = chosen.write(journal, Tally())
         if chosen.in_parts:
             first = list(itertools.islice(pieces, 2))

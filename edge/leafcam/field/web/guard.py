@@ -10,9 +10,11 @@ from flask import Flask, Response, abort, request
 COOKIE = "leafcam-key"
 PAGE_HEADER = "X-Leafcam"  # Another site cannot set it without a preflight, which we never grant.
 SMALL_BODY = 64_000
-PUBLIC_ENDPOINTS = ("page", "static")  # They hold no data.
+PUBLIC_ENDPOINTS = ("page", "static", "languages")  # They hold no data.
 RESPONSE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'"
+    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",

@@ -91,3 +91,9 @@ def place_from(value: object) -> Place | None:
     if value is not None and place is None:
         raise LeafcamError("That is no real position", "Give both a latitude and a longitude, in degrees")
     return place
+
+
+def day_from(text: str | None) -> str:
+    if text and not re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+        raise LeafcamError(f"{text!r} is no date", "Write it as 2027-03-04")
+    return text or ""

@@ -2,22 +2,27 @@
 
 import json
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request, send_file
 
 from leafcam.base.errors import LeafcamError
-from leafcam.field.station import Station
+from leafcam.base.plain_text import one_line, plain_text
+from leafcam.field.station import MAX_PHOTOS, SURVEY_FACTS, Intent, Station
 from leafcam.field.web.inputs import (
+    day_from,
     flag_from,
     json_body,
     label_from,
     moment_from,
     note_from,
+    number_from,
     place_from,
     taxon_from,
     whole_number_from,
 )
+from leafcam.field.web.retries import request_key
 from leafcam.imaging.photos import load_photo, to_jpeg
 from leafcam.journal.record import Record
 from leafcam.journal.storage import THUMBNAIL_SIDE
@@ -25,6 +30,8 @@ from leafcam.journal.store import PAGE
 
 MAX_PHOTO_MB = 40
 SCREEN_SIDE = 900
+MAX_AT_ONCE = 1000
+LATE_HEADER = "X-Leafcam-Retry"
 
 
 def records_api(station: Station) -> Blueprint:
@@ -33,18 +40,25 @@ def records_api(station: Station) -> Blueprint:
 
     @api.post("/capture")
     def capture() -> Response:
-        return jsonify(station.capture(request.args.get("add_to")).as_dict())
+        return jsonify(capture_once(station, Intent(request.args.get("add_to"), key=request_key())).as_dict())
 
     @api.post("/upload")
     def upload() -> Response:
         request.max_content_length = MAX_PHOTO_MB * 10**6
-        return jsonify(station.upload(request.get_data(cache=False), request.args.get("add_to")).as_dict())
+        return jsonify(
+            station.upload(
+                request.get_data(cache=False), Intent(request.args.get("add_to"), key=request_key())
+            ).as_dict()
+        )
 
     @api.get("/records")
     def history() -> Response:
         query = request.args
         records = journal.history(
-            query.get("view", "all"), query.get("text", ""), whole_number_from(query.get("before"))
+            query.get("view", "all"),
+            query.get("text", ""),
+            whole_number_from(query.get("before")),
+            (day_from(query.get("from")), day_from(query.get("to"))),
         )
         return jsonify(records=[record.as_dict() for record in records], more=len(records) == PAGE)
 
@@ -55,6 +69,35 @@ def records_api(station: Station) -> Blueprint:
     @api.patch("/records/<record_id>")
     def change(record_id: str) -> Response:
         return jsonify(journal.change(record_id, **_changes(station, journal.get(record_id), json_body())).as_dict())
+
+    @api.patch("/records")
+    def change_many() -> Response:
+        body = json_body()
+        ids = body.get("ids")
+        if not isinstance(ids, list) or len(ids) > MAX_AT_ONCE or not all(isinstance(each, str) for each in ids):
+            raise LeafcamError("The records are not a list of ids", f"Send {MAX_AT_ONCE} at most")
+        changes: dict[str, Any] = {name: one_line(body[name], name) for name in SURVEY_FACTS if name in body}
+        confirm, changed = flag_from(body.get("confirm", False)), []
+        with journal.database.transaction():
+            for each in map(journal.get, ids):
+                # Only what the list showed is confirmed, and no person's verdict or conflict is passed over.
+                open_to_it = confirm and each.verdict is None and each.answer.label and not each.conflicts
+                changed.append(
+                    journal.change(each.id, **changes, **({"verdict": each.answer.label} if open_to_it else {}))
+                )
+        return jsonify(records=[each.as_dict() for each in changed])
+
+    @api.delete("/records/<record_id>/photos/<int:index>")
+    @api.post("/records/<record_id>/photos/<int:index>/split")
+    def split(record_id: str, index: int) -> Response:
+        kept, apart = station.split(record_id, index, to_the_bin=request.method == "DELETE", key=request_key())
+        return jsonify(record=kept.as_dict(), apart=apart.as_dict())
+
+    @api.post("/records/<record_id>/join")
+    def join(record_id: str) -> Response:
+        body = json_body()
+        index = int(number_from(body.get("index", MAX_PHOTOS), 0, MAX_PHOTOS))
+        return jsonify(station.join(record_id, plain_text(body.get("record"), "record's id"), index).as_dict())
 
     @api.delete("/bin")
     def empty_bin() -> Response:
@@ -68,7 +111,7 @@ def records_api(station: Station) -> Blueprint:
     @api.get("/records/<record_id>/thumbnail")
     def thumbnail(record_id: str) -> Response:
         jpeg = journal.thumbnail(record_id)
-        if jpeg is None:  # A repair could not save it.
+        if jpeg is None:  # Its first photo has changed, or a repair could not save it.
             with station.busy:
                 jpeg = to_jpeg(load_photo(station.folder / journal.get(record_id).photos[0]), THUMBNAIL_SIDE)
             journal.keep_thumbnail(record_id, jpeg)
@@ -94,11 +137,21 @@ def records_api(station: Station) -> Blueprint:
     return api
 
 
+def capture_once(station: Station, intent: Intent) -> Record:
+    """By the time of a later try the camera points elsewhere, so that only fetches what the first try made."""
+    if LATE_HEADER not in request.headers:
+        return station.capture(intent)
+    if done := station.already_done(intent):
+        return done
+    raise LeafcamError("The connection was lost before the photo was taken", "Aim again, and tap the button")
+
+
 def _changes(station: Station, record: Record, body: Mapping[str, Any]) -> dict[str, Any]:
     readers: dict[str, tuple[str, Callable[[Any], object]]] = {
         "verdict": ("verdict", lambda value: station.spelt(label_from(value))),
         "scientific_name": ("taxon", taxon_from),
         "note": ("note", note_from),
+        **{name: (name, partial(one_line, what=name)) for name in SURVEY_FACTS},
         "deleted": ("deleted", flag_from),
         "time": ("moment", lambda value: moment_from(value, station.clock.now())),
         "place": ("place", place_from),

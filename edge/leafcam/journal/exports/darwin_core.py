@@ -2,6 +2,7 @@
 
 import html
 import itertools
+import json
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -26,6 +27,9 @@ TERMS: dict[str, Callable[[Row], object]] = {
     "identificationVerificationStatus": lambda row: row.review,
     "identificationRemarks": lambda row: row.provenance,
     "occurrenceRemarks": lambda row: row.remarks,
+    "recordedBy": lambda row: row.observer,
+    "locationID": lambda row: row.plot,
+    "dynamicProperties": lambda row: json.dumps({"unit": row.unit}, ensure_ascii=False),
 }
 FIELDS = "\n".join(
     f'    <field index="{at}" term="http://rs.tdwg.org/dwc/terms/{term}"/>' for at, term in enumerate(TERMS)

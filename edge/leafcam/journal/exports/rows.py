@@ -32,6 +32,8 @@ class Row:
     note: str
     model: str
     photos: str
+    observer: str
+    plot: str
     unit: str
     conflicts: str
     taught_from: int | None
@@ -63,7 +65,7 @@ def publishable_rows(journal: Journal, tally: Tally) -> Iterator[Row]:
     for row, record in _with_records(journal):
         if not row.plant:  # A photo that nobody named may show no plant at all.
             tally.left_out["no plant is named"] += 1
-        elif record.disputed - {"note"}:
+        elif record.disputed - {"note", "plot"}:
             tally.left_out["journals disagree on it; settle that in the app"] += 1
         else:
             yield row
@@ -116,6 +118,8 @@ def _row(record: Record, scientific_name: str) -> Row:
         note=record.note,
         model=record.answer.model,
         photos=" ".join(record.photos),
+        observer=record.observer,
+        plot=record.plot,
         unit=record.unit,
         taught_from=record.answer.taught_from,
         conflicts="; ".join(map(_conflict_text, record.conflicts)),

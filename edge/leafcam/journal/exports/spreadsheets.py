@@ -12,6 +12,7 @@ from leafcam.base.atomic import first_bytes
 from leafcam.journal.exports import Tally
 from leafcam.journal.exports.rows import Row, rows_of
 from leafcam.journal.store import Journal
+from leafcam.journal.summary import summarise
 
 # Where the list separator is a semicolon, Excel starts a new cell at one, whatever our quotes say.
 FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
@@ -33,3 +34,25 @@ def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(FORMULA_START.sub(r"\1'", cell) if isinstance(cell, str) else cell for cell in cells)
     return line.getvalue()
+
+
+SUMMARY_COLUMNS = ("plot", "plant", "day", "records", "healthy", "not_healthy", "unsure", "reviewed")
+
+
+def write_summary(journal: Journal, tally: Tally) -> Iterator[bytes]:
+    groups = summarise(journal)
+    kinds = sorted({kind for group in groups for kind in group.kinds})
+    yield codecs.BOM_UTF8
+    yield csv_line(
+        [*SUMMARY_COLUMNS, "incidence", "incidence_low", "incidence_high", *(f"kind: {kind}" for kind in kinds)]
+    ).encode()
+    for group in groups:
+        tally.written += group.records
+        incidence = [round(each, 4) for each in group.incidence] if group.incidence else [None] * 3
+        yield csv_line(
+            [*(getattr(group, name) for name in SUMMARY_COLUMNS), *incidence, *(group.kinds[kind] for kind in kinds)]
+        ).encode()
+
+
+def is_summary(path: Path) -> bool:
+    return first_bytes(path).startswith(codecs.BOM_UTF8 + ",".join(SUMMARY_COLUMNS).encode())

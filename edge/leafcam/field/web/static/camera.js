@@ -2,6 +2,7 @@
 import { call, request, send } from "./api.js";
 import { report } from "./phone.js";
 import { openShots, takeShot, teaching } from "./teach.js";
+import { t } from "./text.js";
 import { $, action, pause, show } from "./ui.js";
 
 const MAX_PHOTO_MB = 40;
@@ -16,12 +17,12 @@ export async function openCamera(purpose = "") {
   $("shutter").textContent = shutterText();
 }
 
-const shutterText = () => (teaching() ? "Take a shot" : "Identify");
+const shutterText = () => (teaching() ? t("Take a shot") : t("Identify"));
 
 // The device holds the choice, since its button and its timer use it too.
 export function showPlants({ plant, plants }) {
   const choice = $("given-plant");
-  const options = [["Any plant", ""], ...plants.map((name) => [`Only ${name}`, name])];
+  const options = [[t("Any plant"), ""], ...plants.map((name) => [t("Only {name}", { name }), name])];
   if (String([...choice.options].map((option) => option.value)) !== String(options.map(([, value]) => value))) {
     choice.replaceChildren(...options.map(([text, value]) => new Option(text, value)));
   }
@@ -39,7 +40,7 @@ export async function runPreview() {
 // Returns how long to wait before the next.
 async function nextFrame() {
   try {
-    const response = await request("preview");
+    const response = await request("preview", { patience: 8000 });
     const [left, top, right, bottom] = JSON.parse(response.headers.get("X-Box"));
     const old = $("preview").src;
     $("preview").src = URL.createObjectURL(await response.blob());
@@ -51,15 +52,15 @@ async function nextFrame() {
     return 120;
   } catch (error) {
     $("frame").hidden = true; // A frozen picture would pass for a live one.
-    show("camera-problem", `${error.message} Trying again.`);
+    show("camera-problem", `${error.message} ${t("Trying again.")}`);
     return 2000;
   }
 }
 
 async function shoot(file) {
-  $("shutter").textContent = "Working…";
+  $("shutter").textContent = t("Working…");
   try {
-    await report();
+    await report().catch((error) => file || Promise.reject(error)); // An upload can wait for the link; a capture cannot.
     if (teaching()) return await takeShot(file, MAX_PHOTO_MB);
     const query = addTo ? `?add_to=${encodeURIComponent(addTo)}` : "";
     const record = await (file ? send(`upload${query}`, file, MAX_PHOTO_MB) : call(`capture${query}`, { method: "POST" }));

@@ -1,17 +1,18 @@
 // What goes to GBIF or iNaturalist, what stays behind, and what GBIF asks first.
 import { call } from "./api.js";
+import { t, told } from "./text.js";
 import { $, action, element } from "./ui.js";
 
-const RECEIVERS = { dwca: "For GBIF", inaturalist: "For iNaturalist" };
+const RECEIVERS = { dwca: t("For GBIF"), inaturalist: t("For iNaturalist") };
 let format;
 
 export async function openPublish(wanted) {
   format = Object.hasOwn(RECEIVERS, wanted) ? wanted : "dwca";
   const [tally, details] = await Promise.all([call(`export/${format}/tally`), call("publication")]);
   const lines = [
-    `Records in it: ${tally.written}.`,
-    ...Object.entries(tally.left_out).map(([reason, count]) => `Left out ${count}: ${reason}.`),
-    ...(format === "dwca" ? [] : tally.remarks), // The form below asks for what those of dwca would.
+    t("Records in it: {count}.", { count: tally.written }),
+    ...Object.entries(tally.left_out).map(([reason, count]) => t("Left out {count}: {reason}.", { count, reason: t(reason) })),
+    ...(format === "dwca" ? [] : tally.remarks.map(told)), // The form below asks for what those of dwca would.
   ];
   $("receiver").textContent = RECEIVERS[format];
   $("tally").replaceChildren(...lines.map((line) => element("p", {}, line)));

@@ -1,70 +1,91 @@
 // One record: the answer, and what a person says of it.
-import { call, request } from "./api.js";
+import { call } from "./api.js";
 import { changedCircumstances, showCircumstances } from "./circumstances.js";
 import { drawConflicts } from "./conflicts.js";
+import { neighbour } from "./history.js";
+import { localText } from "./names.js";
+import { showPhotos } from "./photos.js";
+import { t } from "./text.js";
 import { $, action, element, labelText, nameOf, percent, placeText, show, timeText, toast } from "./ui.js";
 
-const STANDINGS = { identified: "Identified", partial: "Plant only", unknown: "No name given" };
-const REVIEWS = { confirmed: "Confirmed by you", corrected: "Corrected by you" };
+const STANDINGS = { identified: t("Identified"), partial: t("Plant only"), unknown: t("No name given") };
+const REVIEWS = { confirmed: t("Confirmed by you"), corrected: t("Corrected by you") };
 let record;
 let labels = [];
+let inList = false;
 
-export async function openRecord(id) {
+export async function openRecord(id, from) {
   record = await call(`records/${encodeURIComponent(id)}`);
+  inList = from === "history" || (from === "record" && inList);
+  for (const [button, step] of [["previous", -1], ["next", 1]]) {
+    const other = inList && (await neighbour(id, step));
+    $(button).disabled = !other;
+    $(button).onclick = () => location.replace(`#record/${other}`); // so that Back leads to the list
+  }
+  $("stepping").hidden = $("previous").disabled && $("next").disabled;
   $("note").value = record.note;
   $("correction").hidden = true;
   $("when-where").open = false;
-  drawPhotos(record.photos.map((_, index) => photoPath(index, "screen")).map((path) => `api/${path}`), false);
-  draw();
+  drawWithPhotos(record);
 }
 
-const photoPath = (index, form) => `records/${record.id}/photos/${index}/${form}`;
 const patch = (id, json) => call(`records/${id}`, { method: "PATCH", json });
 const reviewed = () => record.review !== "unreviewed";
 // Confirming must never put a person's name to more than the page showed as the answer.
 const toConfirm = () => (record.label.length ? record.label : record.best);
+const sure = (what, share) => t("{what}, {share} sure", { what, share: percent(share) });
+
+function drawWithPhotos(changed) {
+  if (changed.id !== record.id) return;
+  record = changed;
+  showPhotos(record, drawWithPhotos);
+  draw();
+}
+
+function standing() {
+  const how = record.taught_from ? t("Taught from {count} photos", { count: record.taught_from }) : STANDINGS[record.status];
+  const sureness = record.status === "partial" ? record.plant_confidence : record.confidence;
+  return (record.label.length ? sure(how, sureness) : how) + (record.given_plant ? ` · ${t("you said {name}", { name: record.given_plant })}` : "");
+}
+
+function whyNoPlace() {
+  if (record.uploaded) return t("No place: the photo has no GPS tags. Phones remove them when a photo is picked from the gallery or sent in a chat. Pick it under Files, or set the place below.");
+  return record.uploaded === null ? t("No place") : t("No place: neither a GPS receiver nor the phone gave one. Allow this page to use the phone's location, or set the place below.");
+}
 
 function draw() {
   const [plant, kind] = nameOf(record);
   const open = !reviewed() && record.rule === "kind-unsure";
-  const health = open && record.health && `${record.health}, ${percent(record.health_confidence)} sure`;
-  const sureness = record.status === "partial" ? record.plant_confidence : record.confidence;
-  const standing = (record.taught_from ? `Taught from ${record.taught_from} photos` : STANDINGS[record.status]) + (plant ? `, ${percent(sureness)} sure` : "") + (record.given_plant ? ` · you said ${record.given_plant}` : "");
+  const health = open && record.health && sure(t(record.health), record.health_confidence);
   $("verdict").className = reviewed() ? "" : record.status;
-  $("standing").textContent = REVIEWS[record.review] ?? standing;
-  $("plant").textContent = plant ?? "Not sure";
+  $("standing").textContent = REVIEWS[record.review] ?? standing();
+  $("plant").textContent = plant ?? t("Not sure");
   $("kind").textContent = [kind, health, record.scientific_name !== kind && record.scientific_name].filter(Boolean).join(" · ");
-  $("reason").textContent = reviewed() || record.status === "identified" ? "" : record.reason;
-  show("shortlist", open && record.shortlist.length ? `Probably ${record.shortlist.map(({ label }) => label[1]).join(" or ")}.` : null);
+  show("local-name", localText(nameOf(record)));
+  $("reason").textContent = reviewed() || record.status === "identified" ? "" : t(record.reason);
+  const likely = record.shortlist.map(({ label }) => label[1]).join(` ${t("or")} `);
+  show("shortlist", open && likely && t("Probably {names}.", { names: likely }));
   const guesses = record.best.length ? [{ label: record.best, confidence: record.confidence }, ...record.alternatives] : [];
   $("guesses").replaceChildren(
     ...guesses.map(({ label, confidence }) => element("li", {}, element("b", {}, percent(confidence)), labelText(label))),
   );
-  $("confirm").textContent = reviewed() ? "Take back" : `Confirm ${toConfirm().at(-1)}`;
+  $("confirm").textContent = reviewed() ? t("Take back") : t("Confirm {name}", { name: toConfirm().at(-1) });
   $("confirm").hidden = !reviewed() && !record.best.length;
   $("confirm").className = record.label.length && !reviewed() ? "main" : "";
-  $("delete").textContent = record.deleted ? "Restore" : "Delete";
-  const place = record.place ? placeText(record.place) : "No place";
-  const facts = [timeText(record.time, record.time_source), place, record.unit, record.model && `model ${record.model}`];
-  $("facts").textContent = facts.filter(Boolean).join(" · ");
+  $("delete").textContent = record.deleted ? t("Restore") : t("Delete");
+  const model = record.model && t("model {id}", { id: record.model });
+  const facts = [timeText(record.time, record.time_source), record.plot, record.observer, record.unit, model];
+  $("facts").textContent = [...facts, record.place ? placeText(record.place) : whyNoPlace()].filter(Boolean).join(" · ");
   showCircumstances(record);
   drawConflicts(record.conflicts, change);
-}
-
-function drawPhotos(sources, heat) {
-  for (const image of $("photos").querySelectorAll("img")) URL.revokeObjectURL(image.src);
-  const alt = heat ? "Heat map" : "The photo";
-  $("photos").replaceChildren(
-    ...sources.map((src, index) => element("a", { href: `api/${photoPath(index, "original")}` }, element("img", { src, alt }))),
-  );
-  $("why").ariaPressed = String(heat);
 }
 
 async function change(json) {
   const changed = await patch(record.id, json);
   if (changed.id !== record.id) return; // The page has moved on to another record.
   record = changed;
-  if ("note" in json) $("note").value = record.note;
+  // What was typed while this was on its way stays.
+  if ("note" in json && document.activeElement !== $("note")) $("note").value = record.note;
   draw();
 }
 
@@ -84,7 +105,7 @@ async function correct(json) {
 
 async function saveNote() {
   await change({ note: $("note").value });
-  toast("Note saved.");
+  toast(t("Note saved."));
 }
 
 $("confirm").onclick = action(() => change({ verdict: reviewed() ? null : toConfirm() }));
@@ -113,11 +134,6 @@ $("circumstances").onsubmit = action(async () => {
 });
 $("teach-this").onclick = () => (location.hash = `teach/${record.id}`);
 $("add-leaf").onclick = () => (location.hash = `camera/${record.id}`);
-$("why").onclick = action(async () => {
-  const heat = $("why").ariaPressed !== "true";
-  const fetched = async (_, index) => (await request(photoPath(index, heat ? "heat" : "screen"))).blob();
-  drawPhotos((await Promise.all(record.photos.map(fetched))).map((blob) => URL.createObjectURL(blob)), heat);
-});
 $("note").onchange = action(saveNote);
 $("save-note").onclick = action(saveNote);
 $("delete").onclick = action(async () => {
@@ -125,7 +141,7 @@ $("delete").onclick = action(async () => {
   await change({ deleted: !deleted });
   if (deleted) return;
   location.hash = "history";
-  toast("Moved to the bin.", async () => {
+  toast(t("Moved to the bin."), async () => {
     await patch(id, { deleted: false });
     location.hash = `record/${id}`;
   });

@@ -1,5 +1,6 @@
 // Teaching a name: choosing it, taking its shots on the camera's screen, and the list of what was taught.
 import { call, send } from "./api.js";
+import { t, told } from "./text.js";
 import { $, action, element, labelText, toast } from "./ui.js";
 
 let trial; // of the name whose shots are being taken
@@ -8,7 +9,7 @@ let firstRecord;
 const query = ([plant, kind = ""]) => new URLSearchParams({ plant, kind });
 const shoot = (label) => (location.hash = `camera/teach?${query(label)}`);
 const thumbnail = (id, className = "") =>
-  element("a", { href: `#record/${id}`, className }, element("img", { src: `api/records/${id}/thumbnail`, alt: "A shot", loading: "lazy" }));
+  element("a", { href: `#record/${id}`, className }, element("img", { src: `api/records/${id}/thumbnail`, alt: t("A shot"), loading: "lazy" }));
 
 export const teaching = () => Boolean(trial);
 
@@ -33,16 +34,17 @@ function showTrial(latest) {
   $("teaching").hidden = !trial;
   if (!trial) return;
   const { label, shots, usable, needed, finding, distinct } = trial;
-  $("progress").textContent = finding ?? `${labelText(label)}: ${usable} of ${needed} shots. Now ${usable ? "a different" : "one"} leaf, filling the frame.`;
+  const count = t("{name}: {usable} of {needed} shots.", { name: labelText(label), usable, needed });
+  $("progress").textContent = finding ? told(finding) : `${count} ${usable ? t("Now a different leaf, filling the frame.") : t("Now one leaf, filling the frame.")}`;
   $("shots").replaceChildren(...[...shots].reverse().map(({ record, odd, turned_down }) => thumbnail(record, (finding && odd) || turned_down ? "odd" : "")));
   $("keep").hidden = !finding;
-  $("keep").textContent = distinct ? "Keep it" : "Keep it anyway";
+  $("keep").textContent = distinct ? t("Keep it") : t("Keep it anyway");
   $("keep").className = distinct ? "main" : "";
 }
 
 export async function openTaught(answer) {
   const { taught, in_bundle } = typeof answer === "object" ? answer : await call("taught");
-  const fromBundle = ({ label, photos }) => element("li", {}, element("b", {}, labelText(label)), `${photos} photos, taught in the bundle.`);
+  const fromBundle = ({ label, photos }) => element("li", {}, element("b", {}, labelText(label)), t("{photos} photos, taught in the bundle.", { photos }));
   $("taught-names").replaceChildren(...taught.map(entry), ...in_bundle.map(fromBundle));
   $("none-taught").hidden = $("taught-names").hasChildNodes();
 }
@@ -50,20 +52,20 @@ export async function openTaught(answer) {
 function entry({ label, photos, records, gives_way }) {
   const button = (text, work, className = "") => element("button", { onclick: action(work), className }, text);
   const rename = async () => {
-    const typed = prompt("The new name. For a kind, write plant / kind.", labelText(label));
+    const typed = prompt(t("The new name. For a kind, write plant / kind."), labelText(label));
     if (typed) await openTaught(await call("taught", { method: "PATCH", json: { label, new_label: typed.split(" / ") } }));
   };
   const forget = async () => {
     await openTaught(await call("taught", { method: "DELETE", json: { label } }));
-    toast("Forgotten. Its records stay.", async () => openTaught(await call("taught", { method: "PUT", json: { label, anyway: true } })));
+    toast(t("Forgotten. Its records stay."), async () => openTaught(await call("taught", { method: "PUT", json: { label, anyway: true } })));
   };
   return element(
     "li",
     {},
     element("b", {}, labelText(label)),
-    gives_way ? "Not in use, since the model now knows this plant." : `${photos} photos.`,
+    gives_way ? t("Not in use, since the model now knows this plant.") : t("Photos: {photos}.", { photos }),
     element("div", { className: "thumbnails" }, ...records.map((id) => thumbnail(id))),
-    element("div", { className: "pair" }, button("Add", () => shoot(label)), button("Rename", rename), button("Forget", forget, "danger")),
+    element("div", { className: "pair" }, button(t("Add"), () => shoot(label)), button(t("Rename"), rename), button(t("Forget"), forget, "danger")),
   );
 }
 
@@ -74,6 +76,6 @@ $("teach").onsubmit = action(async () => {
 });
 $("keep").onclick = action(async () => {
   await call("taught", { method: "PUT", json: { label: trial.label, anyway: !trial.distinct } });
-  toast(`${labelText(trial.label)} is taught.`);
+  toast(t("{name} is taught.", { name: labelText(trial.label) }));
   location.hash = "camera";
 });

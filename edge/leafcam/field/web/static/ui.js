@@ -1,8 +1,11 @@
 // Small helpers for the page. Text only ever goes in as text nodes, never as markup.
+import { t } from "./text.js";
 
 export const $ = (id) => document.getElementById(id);
 export const labelText = (label) => label.join(" / ");
-export const nameOf = (record) => (record.another_plant ? ["Another plant"] : (record.verdict ?? record.label));
+export const nameOf = (record) => (record.another_plant ? [t("Another plant")] : (record.verdict ?? record.label));
+// A record's first photo can change, and thumbnails are cached.
+export const thumbnailOf = (record) => `api/records/${record.id}/thumbnail?${encodeURIComponent(record.photos[0].slice(-12))}`;
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 export function element(tag, properties, ...children) {
@@ -21,17 +24,14 @@ export function percent(share) {
 }
 
 export function timeText(time, source) {
-  // The time is shown as it was at the plant, whatever zone the phone is in now.
-  const timed = time.includes("T");
-  const wallClock = new Date(timed ? `${time.slice(0, 19)}Z` : time);
-  const text = wallClock.toLocaleString([], { dateStyle: "medium", timeStyle: timed ? "short" : undefined, timeZone: "UTC" });
+  // The time is shown as it was at the plant, whatever zone the phone is in now, and as a search finds it.
   const zone = time.endsWith("+00:00") && new Date().getTimezoneOffset() ? " UTC" : "";
-  return text + zone + (source === "untrusted" ? " (time not trusted)" : "");
+  return time.slice(0, 16).replace("T", " ") + zone + (source === "untrusted" ? ` (${t("time not trusted")})` : "");
 }
 
 export function placeText(place) {
   const accuracy = place.accuracy ? ` ±${Math.ceil(place.accuracy)} m` : "";
-  return `${place.latitude.toFixed(5)}, ${place.longitude.toFixed(5)}${accuracy} (${place.source})`;
+  return `${place.latitude.toFixed(5)}, ${place.longitude.toFixed(5)}${accuracy} (${t(place.source)})`;
 }
 
 let toastTimer;

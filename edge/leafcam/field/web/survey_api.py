@@ -1,0 +1,53 @@
+"""Requests about the survey as a whole: who and where, its summary, its map, and the names in it."""
+
+from collections import defaultdict
+
+from flask import Blueprint, Response, abort, jsonify
+
+from leafcam.base.labels import Label
+from leafcam.base.plain_text import one_line
+from leafcam.field.base_map import BaseMap
+from leafcam.field.station import SURVEY_FACTS, Station
+from leafcam.field.web.inputs import json_body
+from leafcam.inference.answer import Health
+from leafcam.journal.local_names import local_names
+from leafcam.journal.summary import points_of, summarise
+
+
+def survey_api(station: Station, base_map: BaseMap | None) -> Blueprint:
+    api = Blueprint("survey", __name__)
+    journal = station.journal
+
+    @api.get("/survey")
+    def survey() -> Response:
+        return jsonify({name: journal.facts.get(name, "") for name in SURVEY_FACTS})
+
+    @api.patch("/survey")
+    def set_survey() -> Response:
+        journal.note_facts({name: one_line(value, name) for name, value in json_body().items() if name in SURVEY_FACTS})
+        return survey()
+
+    @api.get("/summary")
+    def summary() -> Response:
+        return jsonify([vars(group) | {"incidence": group.incidence} for group in summarise(journal)])
+
+    @api.get("/map")
+    def points() -> Response:
+        # Each sort of point is told once, which halves what a season's records send.
+        sorts: dict[tuple[Label, Health | None], list[tuple[float, float, str]]] = defaultdict(list)
+        for point in points_of(journal):
+            sorts[point.label, point.health].append(point[:3])
+        found = [{"label": label, "health": health, "points": each} for (label, health), each in sorts.items()]
+        return jsonify(sorts=found, base_map=base_map and base_map.about)
+
+    @api.get("/map/<int:zoom>/<int:column>/<int:row>")
+    def tile(zoom: int, column: int, row: int) -> Response:
+        if not (found := base_map and base_map.tile(zoom, column, row)):
+            abort(404, "The map has no such tile.")
+        return Response(found[0], 200, {"Cache-Control": "private, max-age=3600"}, found[1])
+
+    @api.get("/names")
+    def names() -> Response:
+        return jsonify([{"label": label, "names": each} for label, each in local_names(journal).items()])
+
+    return api
