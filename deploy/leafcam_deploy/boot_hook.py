@@ -10,7 +10,7 @@ IMAGER_HOOKS = ("systemd.run=/boot/firstrun.sh", "systemd.run=/boot/firmware/fir
 FIRSTRUN_CALL = f"sh {SCRIPT} next-boot"
 
 
-def hooked(cmdline: str, firstrun: str, country: str) -> dict[str, str]:
+def hooked(cmdline: str, firstrun: str, country: str | None) -> dict[str, str]:
     """The new text of each boot file that we edit."""
     options = [each for each in cmdline.split() if not each.startswith(COUNTRY)]
     if HOOK[0] in options:
@@ -21,7 +21,8 @@ def hooked(cmdline: str, firstrun: str, country: str) -> dict[str, str]:
             f"cmdline.txt already runs another script at boot ({others[0]})", "Boot the card once, then flash it"
         )
     # Imager's script ends by cutting the line from its hook on, so the country goes before that.
-    options.insert(options.index(others[0]) if others else len(options), COUNTRY + country)
+    if country:
+        options.insert(options.index(others[0]) if others else len(options), COUNTRY + country)
     if others:
         # Bookworm's initramfs would mangle a second hook, so Imager's script calls ours.
         return {"firstrun.sh": _calling_us(firstrun), "cmdline.txt": " ".join(options) + "\n"}

@@ -24,7 +24,7 @@ OFF = "off"
 @dataclass(frozen=True)
 class Order:
     bundle: Path
-    country: str
+    country: str | None
     os_name: str | None = None
     options: Mapping[str, str] = field(default_factory=dict)  # for `leafcam field`; the card's others stay
     new_keys: bool = False

@@ -1,19 +1,15 @@
 """A card's own secrets: its hotspot's passphrase, the app's access key and its certificate."""
 
-import ipaddress
 import json
 import secrets
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
-
+from leafcam.base.certificates import fingerprint, new_certificate, new_private_key, renewed
 from leafcam.base.errors import LeafcamError
 from leafcam_deploy.installer.places import ADDRESS, PORT
 
+NAMES = (ADDRESS, "127.0.0.1", "localhost", "raspberrypi.local")  # The unit adds any other that it turns out to have.
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # no letter that a printout lets one take for another
 
 
@@ -27,18 +23,20 @@ class Keys:
 
     @classmethod
     def new(cls) -> "Keys":
-        network = f"leafcam-{_random(4)}"
-        return cls(network, _random(16), _random(20), *_certificate(network))
+        key = new_private_key()
+        return cls(
+            f"leafcam-{_random(4)}", _random(16), _random(20), new_certificate(key, NAMES, datetime.now(UTC)), key
+        )
 
     @classmethod
     def parse(cls, content: bytes) -> "Keys":
         try:
             keys = cls(**json.loads(content))
-            x509.load_pem_x509_certificate(keys.certificate.encode())
-            serialization.load_pem_private_key(keys.private_key.encode(), None)
+            fingerprint(keys.private_key)
+            certificate = renewed(keys.certificate, keys.private_key, NAMES, datetime.now(UTC), trusted=True)
         except (AttributeError, TypeError, ValueError):
             raise LeafcamError("The card's leafcam/keys.json is damaged", "Flash it with --new-keys") from None
-        return keys
+        return replace(keys, certificate=certificate)
 
     def as_json(self) -> bytes:
         return json.dumps(asdict(self), indent=1).encode()
@@ -49,25 +47,8 @@ class Keys:
 
     @property
     def fingerprint(self) -> str:
-        return x509.load_pem_x509_certificate(self.certificate.encode()).fingerprint(hashes.SHA256()).hex(":").upper()
+        return fingerprint(self.private_key)
 
 
 def _random(length: int) -> str:
     return "".join(secrets.choice(ALPHABET) for _ in range(length))
-
-
-def _certificate(name: str) -> tuple[str, str]:
-    key = ec.generate_private_key(ec.SECP256R1())
-    subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name)])
-    addresses = [x509.IPAddress(ipaddress.ip_address(each)) for each in (ADDRESS, "127.0.0.1")]
-    # It must outlast the card, and hold whatever date a Pi without a clock wakes up to.
-    start, end = datetime(2020, 1, 1, tzinfo=UTC), datetime(2060, 1, 1, tzinfo=UTC)
-    certificate = (
-        x509.CertificateBuilder(subject, subject, key.public_key(), x509.random_serial_number(), start, end)
-        .add_extension(x509.SubjectAlternativeName(addresses), critical=False)
-        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    return certificate.public_bytes(pem).decode(), private.decode()

@@ -60,6 +60,14 @@ def test_the_payload_fits_the_cards_os(flash, tmp_path, os_name, python):
     ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(tmp_path / "both.pem")
 
 
+def test_a_country_without_wireless_rules_gets_those_of_the_world(flash, tmp_path):
+    card = bootfs(tmp_path / "card")
+    flash(card)
+    assert "no Wi-Fi rules for Fiji" in flash(card, "--country", "FJ").err
+    assert "regdom" not in (card / "cmdline.txt").read_text()
+    assert "\nchannel=6\n" in (card / "leafcam/installer/hotspot.nmconnection").read_text()
+
+
 def test_flashing_again_needs_no_network_and_keeps_keys_and_settings(flash, second_bundle, tmp_path, monkeypatch):
     card, other = bootfs(tmp_path / "card"), bootfs(tmp_path / "other")
     flash(card, "--button", 17, "--led", 27)

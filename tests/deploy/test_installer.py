@@ -24,7 +24,7 @@ def pi(tmp_path, monkeypatch):
     (tmp_path / "keys.json").write_text("{}")
 
     def boot(version):
-        (tmp_path / "payload.json").write_text(f'{{"version": {version}}}')
+        (tmp_path / "payload.json").write_text(f'{{"version": {version}, "options": {{}}}}')
         installer.install(tmp_path)
 
     steps.boot = boot
@@ -46,3 +46,13 @@ def test_an_update_that_does_not_start_gives_way_to_the_old_release(pi):
         pi.boot(2)
     assert pi.service.start.call_args.args == (old,)
     assert set(installer.HOME.iterdir()) == {installer.CURRENT, old}
+
+
+def test_the_old_app_stops_before_the_new_model_is_loaded_and_a_report_is_left(pi):
+    pi.boot(1)
+    steps = [f"{name} {arguments}" for name, arguments, _ in pi.mock_calls]
+    order = [
+        next(at for at, step in enumerate(steps) if word in step)
+        for word in ("service.stop", "--report=", "runuser", "service.start")
+    ]
+    assert order == sorted(order)

@@ -85,7 +85,8 @@ def test_a_card_from_a_power_cut_in_mid_install_to_an_update(system, lite, ident
     assert (seen["without_key"], seen["user"]) == (401, "leafcam")
     assert "type AP" in seen["radio"] and f"ssid {network}" in seen["radio"]
     log = boot_file(image, "leafcam-install.log")
-    assert b"OK: The app is running" in log
+    assert b"OK: The app is running" in log and "channel 6 " in seen["radio"]
+    assert b"passes its self-test" in boot_file(image, "leafcam-report.txt")
     assert boot_file(image, "cmdline.txt").decode() == f"{COMMON} cfg80211.ieee80211_regdom=IN\n"
 
     assert probed(boot(system, image))["records"] == 2

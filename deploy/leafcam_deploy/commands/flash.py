@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from leafcam.base.atomic import require_replaceable, require_writable
 from leafcam.base.errors import LeafcamError
-from leafcam.base.terminal import printable, table
+from leafcam.base.terminal import printable, table, warn
 from leafcam.bundle.starter import starter_bundle
 from leafcam.inference.identifier import Identifier
+from leafcam_deploy.radio import WITHOUT_RULES
 
 if TYPE_CHECKING:
     from leafcam_deploy.flashing import Flashed
@@ -26,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--card", type=Path, metavar="PAGE.html", help="the page to print; default: NETWORK.html")
     parser.add_argument("--new-keys", action="store_true", help="replace a used card's passphrase and keys")
     app = parser.add_argument_group("the app's settings, which a card keeps until they are given again")
-    app.add_argument("--camera", help="auto (the default), picamera2 or rpicam")
+    app.add_argument("--camera", help="auto (the default), picamera2, rpicam or usb[:N]")
     app.add_argument("--gps", help="gpsd (the default), serial:DEVICE[:BAUD] or off")
     for name in ("--button", "--led"):
         app.add_argument(name, type=pin, metavar="PIN", help="BCM number, 2 to 27, or off")
@@ -83,11 +84,15 @@ def _image_to_write(target: Path, output: Path | None) -> Path | None:
     return output or target.with_name(f"{stem}-leafcam.img")
 
 
-def _country(text: str) -> str:
+def _country(text: str) -> str | None:
+    """None leaves the radio to the rules that hold everywhere."""
     import pycountry
 
     if not (country := pycountry.countries.get(alpha_2=text.strip())):
         raise LeafcamError(f"'{text}' is no country's code", "Give two letters from ISO 3166, such as IN, GB or US")
+    if country.alpha_2 in WITHOUT_RULES:
+        warn(f"Linux has no Wi-Fi rules for {country.name}, so the hotspot will keep to those that hold everywhere.")
+        return None
     return str(country.alpha_2)
 
 
@@ -110,7 +115,7 @@ def _summarise(flashed: "Flashed", target: Path, card: Path) -> None:
         ("Passphrase", keys.passphrase),
         ("Page", keys.url),
         ("Access key", keys.access_key),
-        ("Certificate", f"SHA-256 {keys.fingerprint}"),
+        ("Public key", f"SHA-256 {keys.fingerprint}"),
         *((f"--{name}", value) for name, value in flashed.options.items()),
         ("Card to print", str(card)),
     ]

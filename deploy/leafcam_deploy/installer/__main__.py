@@ -1,5 +1,6 @@
 """The boot hook only sets up a unit. That runs at every boot, and installs whatever is new or unfinished."""
 
+import contextlib
 import json
 import os
 import re
@@ -11,12 +12,13 @@ from pathlib import Path
 from . import service
 from .hotspot import set_up_hotspot
 from .places import BOOT, BUNDLE, FOLDER, HOME, HOOK, KEYS, UNITS, USER
-from .release import IMPORTS, SELF_TEST, release_name, unpack
+from .release import IMPORTS, SELF_TEST, read_manifest, release_name, unpack
 from .system import InstallError, link, run, write
 
 UNIT = "leafcam-install.service"
 CURRENT = HOME / "current"  # moves only once a release has answered
 LOG = BOOT / "leafcam-install.log"
+REPORT = BOOT / "leafcam-report.txt"
 HOTSPOT_READY = "hotspot-ready"
 MAX_LOG_BYTES = 100_000
 
@@ -62,12 +64,29 @@ def install(payload: Path) -> None:
     log(f"OK: The app is running, with model {model}.")
 
 
+def _leave_report(release: Path) -> None:
+    """On the boot partition, where any computer can read it. The doctor's findings do not fail the install."""
+    with contextlib.suppress(InstallError, OSError):
+        options = read_manifest(release)["options"]
+        settings = [f"--{name}={options[name]}" for name in ("camera", "gps") if name in options]
+        run(
+            *_python(release), "-m", "leafcam", "doctor", f"--model={release / BUNDLE}", f"--report={REPORT}", *settings
+        )
+    os.sync()
+
+
+def _python(release: Path) -> tuple[str, ...]:
+    return "env", f"PYTHONPATH={release}/lib", "/usr/bin/python3", "-P"
+
+
 def _try_release(payload: Path, release: Path) -> str:
     log("Checking and unpacking.")
     unpack(payload, release)
-    python = ("env", f"PYTHONPATH={release}/lib", "/usr/bin/python3", "-P")
+    python = _python(release)
     run(*python, "-c", IMPORTS)  # As root, importing leaves compiled code behind.
     log("Running the self-test.")
+    service.stop()  # An earlier release holds the camera, and half of a small board's memory.
+    _leave_report(release)
     model = run("runuser", "-u", USER, "--", *python, "-c", SELF_TEST, release / BUNDLE, remedy="Flash another bundle")
     service.store_keys(json.loads((payload / KEYS).read_bytes()))
     try:

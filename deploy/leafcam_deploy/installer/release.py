@@ -17,7 +17,7 @@ from .system import InstallError
 
 FLASH_AGAIN = "Flash the card again, and eject it before you take it out"
 IMPORTS = """
-import sys, gpiozero, ai_edge_litert.interpreter
+import sys, gpiozero, linuxpy.video.device, ai_edge_litert.interpreter
 import leafcam.cli, leafcam.commands.field, leafcam.field.triggers
 import leafcam.field.web.app, leafcam.field.web.server, leafcam.hardware.button
 """

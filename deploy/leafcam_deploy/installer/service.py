@@ -45,5 +45,10 @@ def start(release: Path) -> None:
     run("systemctl", "restart", UNIT, remedy="See the app's own words above")
 
 
+def stop() -> None:
+    if (UNITS / UNIT).exists():
+        run("systemctl", "stop", UNIT)
+
+
 def last_words() -> str:
     return run("journalctl", "--boot", "--unit", UNIT, "--lines=12", "--output=cat")

@@ -12,7 +12,9 @@ def add_bundle_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_hardware_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--camera", default="auto", help="auto (the default), picamera2, rpicam or files:FOLDER")
+    parser.add_argument(
+        "--camera", default="auto", help="auto (the default), picamera2, rpicam, usb[:N] or files:FOLDER"
+    )
     parser.add_argument("--gps", default="gpsd", help="gpsd (the default), gpsd:PORT, serial:DEVICE[:BAUD] or off")
 
 

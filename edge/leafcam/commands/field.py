@@ -43,13 +43,14 @@ def seconds(text: str) -> float:
 
 
 def run(options: argparse.Namespace) -> int:
+    from leafcam.base.memory import return_freed_memory
     from leafcam.field.base_map import BaseMap
     from leafcam.field.station import SURVEY_FACTS, Station
     from leafcam.field.triggers import capture_every, try_capture
     from leafcam.field.web.app import create_app
-    from leafcam.field.web.credentials import credentials_in
+    from leafcam.field.web.credentials import credentials_in, renew
     from leafcam.field.web.guard import is_loopback
-    from leafcam.field.web.server import listen
+    from leafcam.field.web.server import keep_certificate_fresh, listen
     from leafcam.hardware import board
     from leafcam.hardware.button import ShutterButton
     from leafcam.hardware.cameras.supervised import SupervisedCamera
@@ -57,6 +58,7 @@ def run(options: argparse.Namespace) -> int:
 
     if options.led is not None and options.button is None:
         raise LeafcamError("The LED shows what the button did", "Give --button too")
+    return_freed_memory()
     base_map = options.map and BaseMap(options.map)
     bundle = options.model or starter_bundle()
     stop = threading.Event()
@@ -85,11 +87,14 @@ def run(options: argparse.Namespace) -> int:
             station.rename_unit(options.unit)
         credentials = None if is_loopback(options.host) else credentials_in(options.data / "credentials")
         key = credentials.access_key if credentials else None
+        if credentials:
+            renew(credentials, station.clock.now())
         button = (
             None
             if options.button is None
             else ShutterButton(partial(try_capture, station), options.button, options.led)
         )
+        station.pin_problems = button.problems if button else ()
         server, url = listen(
             create_app(station, options.host, key, shut_down, base_map), options.host, options.port, credentials
         )
@@ -98,6 +103,8 @@ def run(options: argparse.Namespace) -> int:
         print(f"Open {url}{f'#key={key}' if key else ''}", file=sys.stderr if options.json else sys.stdout)
 
         def watch_camera() -> None:
+            for problem in station.pin_problems:
+                warn(problem)
             camera.check()
             if camera.problem:
                 warn(f"{camera.problem} It will be tried again; uploads work meanwhile.")
@@ -110,6 +117,7 @@ def run(options: argparse.Namespace) -> int:
 
         jobs = [server.serve, watch_camera, lambda: station.gps.follow(stop), lambda: report_to_systemd(healthy, stop)]
         jobs += [lambda: button.serve(stop)] if button else []
+        jobs += [partial(keep_certificate_fresh, server, credentials, station.clock, stop)] if credentials else []
         jobs += [] if options.every is None else [lambda: capture_every(options.every, station, stop)]
         for job in jobs:
             threading.Thread(target=job, daemon=True).start()

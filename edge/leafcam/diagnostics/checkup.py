@@ -29,7 +29,9 @@ def check_runtime() -> str:
 def check_bundle(bundle: Path | None, threads: int | None) -> str:
     identifier = Identifier(bundle, threads)
     identifier.self_test()
-    return f"model {identifier.model.id} passes its self-test"
+    start = time.perf_counter()
+    identifier.self_test()
+    return f"model {identifier.model.id} passes its self-test, in {1000 * (time.perf_counter() - start):.0f} ms"
 
 
 def check_camera(driver: str) -> str:
@@ -40,14 +42,14 @@ def check_camera(driver: str) -> str:
     return f"{camera.name} took a photo of {len(photo) / 1000:.0f} kB"
 
 
-def check_gps(source: str, clock: Clock) -> str:
+def check_gps(source: str, clock: Clock, tell_place: bool = True) -> str:
     locator, stop = Locator(), threading.Event()
     gps = Gps(source, locator, clock)
     if not gps.enabled:
         return "turned off"
     threading.Thread(target=gps.follow, args=[stop], daemon=True).start()
     deadline = time.monotonic() + GPS_WAIT_SECONDS
-    while time.monotonic() < deadline and not gps.state.startswith("no receiver"):
+    while time.monotonic() < deadline and not gps.state.startswith(("no receiver", "data arrives")):
         if locator.here() and clock.now().source == "gps":
             break
         time.sleep(0.05)
@@ -58,7 +60,7 @@ def check_gps(source: str, clock: Clock) -> str:
             f"No fix: {gps.state}",
             "Start gpsd or give --gps serial:DEVICE, and go under open sky; or let the phone give the place",
         )
-    return f"{place.latitude:.5f}, {place.longitude:.5f}"
+    return f"{place.latitude:.5f}, {place.longitude:.5f}" if tell_place else "has a fix"
 
 
 def check_clock(clock: Clock) -> str:

@@ -71,6 +71,7 @@ class Station:
         self.teacher = Teacher(self.shelf, self.journal)
         self.folder = folder
         self.camera = camera
+        self.pin_problems: Sequence[str] = ()
         self._plant: str | None = None
         self.busy = threading.RLock()  # held while a record is being made
         self._announce = announce

@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from time import monotonic
 from typing import NamedTuple
 
 import pynmea2
@@ -27,7 +28,12 @@ METRES_PER_HDOP = 5  # NMEA gives only the satellites' geometry; this is a plain
 GPSD_GUESSED = (5, 8)  # dead reckoning, simulation
 NMEA_MEASURED = (1, 2, 3, 4, 5)
 MAX_SENTENCE = 200
+UNREADABLE_SECONDS = 3  # Receivers send a sentence each second.
 SENTENCE = re.compile(rb"\$[A-Z]{5},[ -#%-)+-~]*\*[0-9A-Fa-f]{2}")
+
+
+class _Unreadable(Exception):
+    pass
 
 
 class Fix(NamedTuple):
@@ -66,6 +72,10 @@ class Gps:
                     recent.append(stamp)
                     self.state = "has a fix" if place else "waiting for satellites"
                 self.state = "the receiver is silent"
+            except _Unreadable:
+                other = 4800 if self._settings["baud"] != "4800" else BAUD
+                setting = f"--gps serial:{self._settings['device']}:{other}"
+                self.state = f"data arrives but is unreadable; give the receiver's baud rate, as in {setting}"
             except (OSError, ValueError) as error:
                 self.state = f"no receiver ({error})"
             self._locator.report("gps", None)
@@ -116,10 +126,13 @@ def _from_serial(device: str, baud: int) -> Iterator[Fix]:
 
 def _sentences(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Many receivers send frames of their own binary protocol in between, with no line end after them."""
-    waiting = b""
+    waiting, unread, heard = b"", 0, monotonic()
     for piece in pieces:
-        waiting, end = waiting[-MAX_SENTENCE:] + piece, 0
+        waiting, end, unread = waiting[-MAX_SENTENCE:] + piece, 0, unread + len(piece)
         for found in SENTENCE.finditer(waiting):
-            end = found.end()
+            end, unread = found.end(), 0
             yield found[0]
         waiting = waiting[end:]
+        heard = monotonic() if end else heard
+        if unread > MAX_SENTENCE and monotonic() - heard > UNREADABLE_SECONDS:
+            raise _Unreadable

@@ -10,6 +10,7 @@ from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from leafcam.base.errors import PhotoError
+from leafcam.base.memory import spare_bytes
 from leafcam.imaging.tags import UNUSABLE
 
 MAX_PIXELS = 250_000_000
@@ -20,6 +21,8 @@ RAW_SIGNATURE = re.compile(
     rb"IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|\0MRM|FOVb|II\x1a\0\0\0HEAPCCDR|II\*\0.{4}CR|.{4}ftypcrx ", re.DOTALL
 )
 SENSOR_DATA = (32803, 34892)  # TIFF's codes for a colour filter array, and for linear raw
+BYTES_PER_PIXEL = {"JPEG": 5, "MPO": 5, "HEIF": 8, "WEBP": 16}  # at the peak of decoding
+SURELY_SPARE = 30 * 10**6
 END_OF_JPEG = b"\xff\xd9"
 
 # Pillow's own limit would refuse a 200 MP phone photo.
@@ -54,7 +57,9 @@ def decode(file: IO[bytes], least_side: int) -> Image.Image:
     """A large JPEG is decoded at a fraction of its size, which leaves it `least_side` or more."""
 
     def loaded(image: Image.Image) -> Image.Image:
+        pixels = image.width * image.height
         image.draft(None, (least_side, least_side))
+        _require_memory(image, pixels)
         image.load()
         return image
 
@@ -73,6 +78,19 @@ def decode(file: IO[bytes], least_side: int) -> Image.Image:
         if ended.tobytes() != padded.tobytes() or (image.info.get("progressive") and not _has_last_scan(content)):
             raise
         return ended
+
+
+def _require_memory(image: Image.Image, pixels_in_file: int) -> None:
+    """Running out would get the whole app killed."""
+    needed = image.width * image.height * BYTES_PER_PIXEL.get(image.format or "", 12)
+    if image.info.get("progressive"):  # It is unpacked whole, at any size.
+        needed += 6 * pixels_in_file
+    if needed > SURELY_SPARE and needed + SURELY_SPARE > spare_bytes():
+        raise PhotoError(
+            f"This {image.format} photo of {pixels_in_file / 1e6:.0f} megapixels needs {needed / 1e6:.0f} MB "
+            "of memory, which this device cannot spare",
+            "Save it as an ordinary JPEG, or set the phone's camera to JPEG or to 12 megapixels",
+        )
 
 
 def _has_last_scan(content: bytes) -> bool:

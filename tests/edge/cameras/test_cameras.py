@@ -12,12 +12,12 @@ from PIL import Image
 
 from helpers import leaf, wait_for
 from leafcam.hardware.cameras import CameraError
-from leafcam.hardware.cameras.picamera import to_rgb
+from leafcam.hardware.cameras.pixel_formats import to_rgb
 from leafcam.hardware.cameras.supervised import SupervisedCamera
 
 FAKES = Path(__file__).parent / "fakes"
 SCENE = leaf(3).resize((1280, 960))
-REAL = ["picamera2", "rpicam"]
+REAL = ["picamera2", "rpicam", *["usb"] * (sys.platform == "linux")]
 
 
 @pytest.fixture
@@ -58,11 +58,11 @@ def test_previews_are_small_and_captures_are_full_size_sharp_and_fresh(driver, r
         assert (camera.name, camera.problem) == (driver, None)
 
 
-@pytest.mark.parametrize("driver", REAL)
-def test_focus_is_set_close(driver, rig):
+@pytest.mark.parametrize("driver", REAL[:2])
+def test_focus_reaches_from_close_to_far(driver, rig):
     with opened(driver, rig) as camera:
         camera.capture()
-    assert "macro" in (rig / "log").read_text()
+    assert "full" in (rig / "log").read_text()
 
 
 def test_a_camera_without_autofocus_works(rig):
@@ -107,7 +107,19 @@ def test_auto_takes_what_is_there_or_gives_each_reason(rig, monkeypatch):
         camera.check()
         assert camera.name == "rpicam"
     (rig / "fault").write_text("unplugged")
-    with opened("auto", rig) as camera, pytest.raises(CameraError, match=r"not on Lite.*rpicam finds no camera"):
+    with (
+        opened("auto", rig) as camera,
+        pytest.raises(CameraError, match=r"not on Lite.*rpicam finds no camera.*(usb|USB)"),
+    ):
+        camera.capture()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Video4Linux")
+def test_a_usb_camera_by_its_number_and_without_mjpeg(rig):
+    (rig / "fault").write_text("no MJPEG")
+    with opened("usb:2", rig) as camera:
+        assert error_of(camera.capture()) < 2
+    with opened("usb:1", rig) as camera, pytest.raises(CameraError, match="no camera at /dev/video1"):
         camera.capture()
 
 
@@ -128,5 +140,5 @@ def test_a_usb_cameras_yuyv_with_row_padding():
 
 
 def test_an_unknown_driver():
-    with pytest.raises(CameraError, match="auto, picamera2, rpicam or files:FOLDER"):
+    with pytest.raises(CameraError, match=r"auto, picamera2, rpicam, usb\[:N\] or files:FOLDER"):
         SupervisedCamera("webcam")

@@ -10,13 +10,14 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from leafcam.base.errors import LeafcamError
 from leafcam.field.base_map import BaseMap
 from leafcam.field.station import Station
-from leafcam.field.web.device_api import MAX_BUNDLE_MB, device_api
+from leafcam.field.web.device_api import device_api
 from leafcam.field.web.exports_api import exports_api
 from leafcam.field.web.guard import guard
-from leafcam.field.web.records_api import MAX_PHOTO_MB, records_api
+from leafcam.field.web.records_api import records_api
 from leafcam.field.web.retries import answer_retries_alike
 from leafcam.field.web.survey_api import survey_api
 from leafcam.field.web.taught_api import taught_api
+from leafcam.field.web.uploads import MAX_BUNDLE_MB, MAX_PHOTO_MB
 from leafcam.hardware.cameras import CameraError
 from leafcam.journal.database import StorageError
 from leafcam.journal.store import NoSuchRecord
@@ -32,7 +33,7 @@ def create_app(
     answer_retries_alike(app)
     app.register_blueprint(survey_api(station, base_map), url_prefix="/api")
     app.register_blueprint(records_api(station), url_prefix="/api")
-    app.register_blueprint(exports_api(station.journal), url_prefix="/api")
+    app.register_blueprint(exports_api(station), url_prefix="/api")
     app.register_blueprint(taught_api(station), url_prefix="/api")
     app.register_blueprint(device_api(station, shut_down), url_prefix="/api")
 

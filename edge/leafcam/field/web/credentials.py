@@ -1,13 +1,17 @@
-"""The device's access key and certificate, made on first use."""
+"""The device's access key and certificate, made on first use and kept up to date."""
 
 import secrets
 import socket
-import subprocess
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import ifaddr
+
 from leafcam.base.atomic import replacing
+from leafcam.base.certificates import new_certificate, new_private_key, renewed
 from leafcam.base.errors import LeafcamError
+from leafcam.base.moment import UNTRUSTED, Moment
 
 MIN_KEY_LENGTH = 12
 
@@ -26,7 +30,8 @@ def credentials_in(folder: Path) -> Credentials:
         with replacing(folder) as scratch:
             scratch.mkdir(0o700)
             (scratch / access_key.name).write_text(secrets.token_hex(10) + "\n")
-            _make_certificate(scratch / certificate.name, scratch / private_key.name)
+            (scratch / private_key.name).write_text(pem := new_private_key())
+            (scratch / certificate.name).write_text(new_certificate(pem, own_names(), datetime.now(UTC)))
     key = access_key.read_text(encoding="utf-8-sig").strip()
     if len(key) < MIN_KEY_LENGTH or not (key.isascii() and key.isalnum()):
         raise LeafcamError(
@@ -36,11 +41,24 @@ def credentials_in(folder: Path) -> Credentials:
     return Credentials(key, certificate, private_key)
 
 
-def _make_certificate(certificate: Path, private_key: Path) -> None:
-    names = f"subjectAltName=DNS:localhost,DNS:{socket.gethostname()}.local,IP:127.0.0.1"
-    key_options = ("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", str(private_key))
-    options = ("-x509", "-days", "7300", "-subj", "/CN=leafcam", "-addext", names, "-out", str(certificate))
+def renew(credentials: Credentials, now: Moment) -> bool:
+    """Whether the certificate had to be replaced."""
     try:
-        subprocess.run(["openssl", "req", *key_options, *options], capture_output=True, check=True)
-    except (OSError, subprocess.CalledProcessError):
-        raise LeafcamError("No certificate could be made for HTTPS", "Install openssl") from None
+        old, key = credentials.certificate.read_text(), credentials.private_key.read_text()
+        new = renewed(old, key, own_names(), datetime.fromisoformat(now.time), now.source != UNTRUSTED)
+    except ValueError:
+        raise LeafcamError(
+            f"The certificate in {credentials.certificate.parent} is damaged",
+            "Delete that folder to have new keys made",
+        ) from None
+    if new != old:
+        with replacing(credentials.certificate) as scratch:
+            scratch.write_text(new)
+    return new != old
+
+
+def own_names() -> set[str]:
+    """Without IPv6 addresses, which change daily."""
+    addresses = {str(each.ip) for adapter in ifaddr.get_adapters() for each in adapter.ips if each.is_IPv4}
+    local = f"{socket.gethostname().lower().removesuffix('.local')}.local"
+    return {"localhost", "127.0.0.1", *addresses, *[local] * local.isascii()}

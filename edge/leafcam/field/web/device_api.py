@@ -1,21 +1,20 @@
 """Requests about the device: preview, status, the phone's clock and position, models and power."""
 
 import json
-import shutil
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta, timezone
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, jsonify
 
+from leafcam.base.memory import tidy_memory
 from leafcam.field.station import SURVEY_FACTS, Station
 from leafcam.field.web.inputs import json_body, number_from, position_from
+from leafcam.field.web.uploads import MAX_BUNDLE_MB, received
 from leafcam.hardware.board import temperature
 from leafcam.imaging.framing import choose_box
 from leafcam.imaging.photos import load_photo
-from leafcam.journal.storage import RESERVE_MB, free_megabytes, require_room
-
-MAX_BUNDLE_MB = 200
+from leafcam.journal.storage import RESERVE_MB, free_megabytes
 
 
 def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
@@ -39,6 +38,7 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
             **{name: station.journal.facts.get(name, "") for name in SURVEY_FACTS},
             plant=station.plant,
             plants=model.plant_stage.classes,
+            pin_problems=station.pin_problems,
             gps=station.gps.state,
             place=place and asdict(place),
             clock=asdict(station.clock.now()),
@@ -71,25 +71,21 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
 
     @api.post("/model")
     def install_model() -> Response:
-        request.max_content_length = MAX_BUNDLE_MB * 10**6
-        body = request.stream
-        require_room(station.folder, request.content_length or 0)
-        with station.journal.working_folder() as folder:
-            upload = folder / "upload"
-            with upload.open("wb") as file:
-                shutil.copyfileobj(body, file)
+        with received(station, MAX_BUNDLE_MB) as upload, station.busy:  # A photo beside two models would not fit.
             station.shelf.install(upload)
         return changed_model()
 
     @api.post("/model/roll-back")
     def roll_back() -> Response:
-        station.shelf.roll_back()
+        with station.busy:
+            station.shelf.roll_back()
         return changed_model()
 
     def changed_model() -> Response:
         station.learn_names()
         with station.busy:
             station.teacher.classifier()  # The wait for the new network belongs here, and not to the next capture.
+            tidy_memory()
         return status()
 
     @api.post("/shut-down")

@@ -7,21 +7,25 @@ from pathlib import Path
 
 from flask import Blueprint, Response, jsonify, request
 
+from leafcam.field.station import Station
 from leafcam.field.web.inputs import json_body
 from leafcam.journal.exports import Tally
 from leafcam.journal.exports.formats import FORMATS, format_named, part_name
 from leafcam.journal.exports.zipping import zipped
 from leafcam.journal.publication import PUBLICATION_FACTS, checked_fact
-from leafcam.journal.store import Journal
 
 
-def exports_api(journal: Journal) -> Blueprint:
+def exports_api(station: Station) -> Blueprint:
+    journal = station.journal
     api = Blueprint("exports", __name__)
 
     @api.get(f"/export/<any({', '.join(FORMATS)}):name>")
     def export(name: str) -> Response:
         chosen, file_name = format_named(name, places="no_places" not in request.args), Path(FORMATS[name].file_name)
         pieces = chosen.write(journal, Tally())
+        if name == "report":
+            with station.busy:  # It opens photos, and only one large photo fits in memory at a time.
+                pieces = iter([b"".join(pieces)])
         if chosen.in_parts:
             first = list(itertools.islice(pieces, 2))
             parts = (

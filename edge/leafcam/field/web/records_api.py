@@ -23,12 +23,12 @@ from leafcam.field.web.inputs import (
     whole_number_from,
 )
 from leafcam.field.web.retries import request_key
+from leafcam.field.web.uploads import record_upload
 from leafcam.imaging.photos import load_photo, to_jpeg
 from leafcam.journal.record import Record
 from leafcam.journal.storage import THUMBNAIL_SIDE
 from leafcam.journal.store import PAGE
 
-MAX_PHOTO_MB = 40
 SCREEN_SIDE = 900
 MAX_AT_ONCE = 1000
 LATE_HEADER = "X-Leafcam-Retry"
@@ -44,12 +44,7 @@ def records_api(station: Station) -> Blueprint:
 
     @api.post("/upload")
     def upload() -> Response:
-        request.max_content_length = MAX_PHOTO_MB * 10**6
-        return jsonify(
-            station.upload(
-                request.get_data(cache=False), Intent(request.args.get("add_to"), key=request_key())
-            ).as_dict()
-        )
+        return jsonify(record_upload(station, Intent(request.args.get("add_to"), key=request_key())).as_dict())
 
     @api.get("/records")
     def history() -> Response:

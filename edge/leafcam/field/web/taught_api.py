@@ -6,8 +6,9 @@ from leafcam.base.labels import Label
 from leafcam.base.plain_text import checked_label
 from leafcam.field.station import Intent, Station
 from leafcam.field.web.inputs import flag_from, json_body
-from leafcam.field.web.records_api import MAX_PHOTO_MB, capture_once
+from leafcam.field.web.records_api import capture_once
 from leafcam.field.web.retries import request_key
+from leafcam.field.web.uploads import record_upload
 from leafcam.inference.shots import ENOUGH_SHOTS
 from leafcam.journal.taught import gives_way, teaching_records
 
@@ -60,8 +61,7 @@ def taught_api(station: Station) -> Blueprint:
 
     @api.post("/taught/upload")
     def upload() -> Response:
-        request.max_content_length = MAX_PHOTO_MB * 10**6
-        station.upload(request.get_data(cache=False), Intent(shot_of=name_in_query(), key=request_key()))
+        record_upload(station, Intent(shot_of=name_in_query(), key=request_key()))
         return trial()
 
     @api.put("/taught")

@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
-from leafcam.base.arrays import Pixels
 from leafcam.hardware.cameras import BURST, CHECK_CABLE, CLOSE_OTHERS, CameraError, Frame
+from leafcam.hardware.cameras.pixel_formats import to_rgb
 
 WAIT_SECONDS = 5
 PREVIEW_WIDTH = 640
 # libcamera names formats by their order in a little-endian word, so XBGR8888 is R, G, B in memory.
 WANTED_FORMAT = "XBGR8888"
-RED_FIRST, BLUE_FIRST = ("XBGR8888", "BGR888", "MJPEG"), ("XRGB8888", "RGB888")
 
 
 class Picamera:
@@ -36,9 +32,10 @@ class Picamera:
         except RuntimeError as error:
             raise CameraError(f"The camera is busy ({error.__cause__ or error})", CLOSE_OTHERS) from None
 
-        # Focus starts fixed at a metre, which blurs a leaf. Setting a control that the camera lacks raises.
-        close_focus = {"AfMode": controls.AfModeEnum.Continuous, "AfRange": controls.AfRangeEnum.Macro}
-        shared = {"queue": False, "controls": {k: v for k, v in close_focus.items() if k in camera.camera_controls}}
+        # Focus starts fixed at a metre, which blurs a leaf, and the macro range ends at 33 cm.
+        focus = {"AfMode": controls.AfModeEnum.Continuous, "AfRange": controls.AfRangeEnum.Full}
+        # Setting a control that the camera lacks raises.
+        shared = {"queue": False, "controls": {k: v for k, v in focus.items() if k in camera.camera_controls}}
         width, height = camera.sensor_resolution
         small = (PREVIEW_WIDTH, 2 * round(PREVIEW_WIDTH * height / width / 2))
         # Left to itself a small stream picks a cropped sensor mode, and the preview would not match the photo.
@@ -71,18 +68,3 @@ class Picamera:
         except TimeoutError:
             self._camera.cancel_all_and_flush()
             raise CameraError("The camera gives no frames", CHECK_CABLE) from None
-
-
-def to_rgb(array: Pixels, pixel_format: str, width: int) -> Image.Image:
-    if pixel_format in RED_FIRST:
-        return Image.fromarray(np.ascontiguousarray(array[:, :width, :3]))
-    if pixel_format in BLUE_FIRST:
-        return Image.fromarray(np.ascontiguousarray(array[:, :width, 2::-1]))
-    if pixel_format == "YUYV":  # from USB cameras, in video range
-        luma = (array[:, :width, 0].astype(np.float32) - 16) * 255 / 219
-        chroma = (array[:, :width, 1].astype(np.float32) - 128) * 255 / 224 + 128
-        planes = (luma, chroma[:, 0::2].repeat(2, axis=1), chroma[:, 1::2].repeat(2, axis=1))
-        return Image.merge("YCbCr", [Image.fromarray(p.round().clip(0, 255).astype(np.uint8)) for p in planes]).convert(
-            "RGB"
-        )
-    raise CameraError(f"The camera gives frames as {pixel_format}", "Use --camera rpicam, or another camera")

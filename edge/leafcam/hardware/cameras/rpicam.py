@@ -12,7 +12,7 @@ from typing import IO
 
 from leafcam.hardware.cameras import BURST, CHECK_CABLE, CLOSE_OTHERS, CameraError, Frame
 
-COMMON = ("--nopreview", "--autofocus-mode", "continuous", "--autofocus-range", "macro")
+COMMON = ("--nopreview", "--autofocus-mode", "continuous", "--autofocus-range", "full")
 # The stream ends by itself, so the camera rests when nobody watches.
 STREAM = ("--codec", "mjpeg", "--timeout", "20000", "--framerate", "8", "--flush", "--output", "-")
 PREVIEW_WIDTH = 640
@@ -49,8 +49,9 @@ class RpicamCamera:
     def burst(self) -> Iterator[Frame]:
         self.close()
         with tempfile.TemporaryDirectory() as folder:
-            timing = ("--timelapse", str(FRAME_GAP_MS), "--timeout", str(FRAME_GAP_MS * (BURST + 1)))
-            _run("rpicam-still", *COMMON, *timing, "--output", f"{folder}/%02d.jpg")
+            timing = ("--timelapse", str(FRAME_GAP_MS), "--timeout", str(FRAME_GAP_MS * (BURST + 2)))
+            # Each frame waits for a focus scan to end, so a slow lens gives fewer frames and no blurred one.
+            _run("rpicam-still", *COMMON, *timing, "--autofocus-on-capture", "--output", f"{folder}/%02d.jpg")
             yield from (path.read_bytes() for path in sorted(Path(folder).iterdir()))
 
     def close(self) -> None:

@@ -29,7 +29,9 @@ def zipped(members: Iterable[tuple[str, Iterable[bytes]]], level: int, comment: 
         archive.comment = comment.encode()
         for name, content in members:
             with archive.open(name, "w", force_zip64=name.endswith(".sqlite")) as member:
-                for piece in content:
+                for piece in (
+                    memoryview(each)[at : at + PIECE] for each in content for at in range(0, len(each), PIECE)
+                ):
                     member.write(piece)
                     if len(pieces.written) > PIECE:
                         yield pieces.take()

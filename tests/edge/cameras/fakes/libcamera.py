@@ -1,5 +1,5 @@
 from types import SimpleNamespace
 
 controls = SimpleNamespace(
-    AfModeEnum=SimpleNamespace(Continuous="continuous"), AfRangeEnum=SimpleNamespace(Macro="macro")
+    AfModeEnum=SimpleNamespace(Continuous="continuous"), AfRangeEnum=SimpleNamespace(Full="full")
 )

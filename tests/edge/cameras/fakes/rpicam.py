@@ -23,7 +23,9 @@ for index in range(3 if program == "still" else 100):
     if scene.fault() in ("busy", "unplugged"):
         sys.exit("ERROR: *** failed to acquire camera ***")
     if program == "still":
-        scene.frame(shaken=index != 1).save(option("--output") % index, quality=93)
+        scene.frame(shaken=index != 1 or "--autofocus-on-capture" not in arguments).save(
+            option("--output") % index, quality=93
+        )
     else:
         scene.frame((int(option("--width")), int(option("--height")))).save(sys.stdout.buffer, "JPEG")
         sys.stdout.flush()

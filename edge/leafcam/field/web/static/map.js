@@ -80,7 +80,7 @@ function frame() {
   const places = sorts.flatMap(({ points }) => points.map(([latitude, longitude]) => [latitude, longitude]));
   if (!places.length && here) places.push([here.latitude, here.longitude]);
   framed = places.length > 0;
-  if (framed) map.fitBounds(places, { padding: [40, 40], maxZoom: 19, animate: false });
+  if (framed) map.fitBounds(places, { padding: [40, 40], maxZoom: 20, animate: false });
 }
 
 function createTile({ x, y, z }) {

@@ -32,7 +32,7 @@ function showAge(text) {
 }
 
 function draw(status) {
-  const { unit, camera, gps, place, clock, disk, temperature, model } = status;
+  const { unit, camera, pin_problems, gps, place, clock, disk, temperature, model } = status;
   showPlants(status);
   showSurvey(status);
   showPosition(place);
@@ -40,7 +40,8 @@ function draw(status) {
   const readings = [
     [t("Unit"), unit, false],
     [t("Camera"), camera.problem ?? camera.driver, camera.problem],
-    ["GPS", t(gps), false],
+    ...pin_problems.map((problem) => [t("Button"), problem, true]),
+    ["GPS", t(gps), gps.startsWith("data arrives")],
     [t("Place"), place ? placeText(place) : t("None. Allow this page to use the phone's location."), !place],
     [t("Clock"), `${timeText(clock.time, clock.source)} (${t(clock.source)})`, clock.source === "untrusted"],
     [t("Free space"), disk.full ? t("{space}: too little to capture", { space }) : space, disk.full],

@@ -9,7 +9,7 @@ const whole = (share) => Math.round(100 * share);
 let groups = [];
 
 export async function openSummary() {
-  groups = (await call("summary")).sort((one, other) => other.day.localeCompare(one.day));
+  groups = (await call("summary")).sort((one, other) => other.day.localeCompare(one.day) || one.plot.localeCompare(other.plot) || !one.plant - !other.plant);
   const chosen = $("which-plot").value;
   const plots = [...new Set(groups.map(({ plot }) => plot))].filter(Boolean).sort();
   $("which-plot").replaceChildren(new Option(t("All plots"), ""), ...plots.map((plot) => new Option(plot, plot, false, plot === chosen)));

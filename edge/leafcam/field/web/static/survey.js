@@ -4,7 +4,7 @@ import { t } from "./text.js";
 import { $, action } from "./ui.js";
 
 export function showSurvey({ observer, plot }) {
-  $("where-who").textContent = [plot, observer].filter(Boolean).join(" · ") || t("Plot, observer");
+  $("where-who").textContent = [plot, observer].filter(Boolean).join(" · ") || t("Set plot");
 }
 
 export async function openSurvey() {
