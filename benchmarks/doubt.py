@@ -14,6 +14,7 @@ from leafcam.base.labels import Label
 from leafcam.base.terminal import table
 from leafcam.imaging.photos import load_photo
 from leafcam.inference.heat_map import relevance
+from leafcam.model import Model
 from leafcam_train.base.metrics import headline
 from leafcam_train.data.dataset import LabelledPhoto, read_dataset
 
@@ -22,8 +23,8 @@ HIDDEN_SHARE = 0.25
 GRID = 8
 
 
-def row(title: str, answers: Sequence[Answer], truths: Sequence[Label]) -> list[str]:
-    scores: Mapping[str, Any] = headline(answers, truths)
+def row(model: Model, title: str, answers: Sequence[Answer], truths: Sequence[Label]) -> list[str]:
+    scores: Mapping[str, Any] = headline(answers, truths, model)
     shares = ["-" if scores[key]["value"] is None else f"{scores[key]['value']:.1%}" for key in SCORES]
     rules = Counter(answer.rule for answer in answers if not answer.label)
     return [title, str(len(answers)), *shares, f"{100 * scores['calibration_error']:.1f}", str(dict(rules))]
@@ -37,7 +38,14 @@ def together(identifier: Identifier, photos: Sequence[LabelledPhoto]) -> list[li
     rows = []
     for count in (1, 2, 3):
         sets = [(label, seen[at : at + count]) for label, seen in by_label.items() for at in range(len(seen) - 2)]
-        rows.append(row(f"{count} together", [identifier.answer(each) for _, each in sets], [t for t, _ in sets]))
+        rows.append(
+            row(
+                identifier.model,
+                f"{count} together",
+                [identifier.answer(each) for _, each in sets],
+                [t for t, _ in sets],
+            )
+        )
     return rows
 
 
@@ -52,7 +60,7 @@ def spoilt(identifier: Identifier, photos: Sequence[LabelledPhoto]) -> list[list
     ways |= {f"{share:.0%} of the light": dim(share) for share in (0.5, 0.2, 0.1)}
     truths = [photo.label for photo in photos]
     return [
-        row(title, [identifier.identify(way(load_photo(p.path))) for p in photos], truths)
+        row(identifier.model, title, [identifier.identify(way(load_photo(p.path))) for p in photos], truths)
         for title, way in ways.items()
     ]
 

@@ -82,7 +82,9 @@ def main() -> None:
             [not classifier.identify(path).label for path in strangers[:: len(strangers) // 100 + 1]]
         )
     things = list(files_under(str(options.data / "unknown/not-plants")))
-    scores = headline([classifier.identify(each.path) for each in known], [each.label for each in known])
+    scores = headline(
+        [classifier.identify(each.path) for each in known], [each.label for each in known], classifier.model
+    )
     rows = [(f"Refused: {name}", f"{each:.1%}") for name, each in refused.items()]
     rows.append(("Mean of those", f"{np.mean(list(refused.values())):.1%}"))
     rows.append(("Refused: no plant", share_text(share([not classifier.identify(path).label for path in things]))))

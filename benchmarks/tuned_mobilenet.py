@@ -16,13 +16,13 @@ from strangers import FOLDERS
 
 from leafcam.base.arrays import Integers
 from leafcam.base.labels import Label
+from leafcam.base.progress import progress
 from leafcam.base.terminal import table
 from leafcam.imaging.folders import files_under
 from leafcam.imaging.photos import load_photo
 from leafcam.inference.identifier import Identifier
 from leafcam.inference.runtime import LiteNetwork
 from leafcam_train.adapting.pupils import shuffled
-from leafcam_train.base.progress import progress
 from leafcam_train.data.dataset import LabelledPhoto, read_dataset
 from leafcam_train.features.augment import one_view
 from leafcam_train.features.pretrained import BackboneFeatures

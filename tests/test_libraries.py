@@ -9,7 +9,19 @@ DEVICE = {"numpy", "PIL", "pillow_heif", "flask", "werkzeug", "cheroot", "gpioze
 NUMERIC = {"numpy", "PIL", "keras", "tensorflow", "sklearn", "scipy", "joblib", "tqdm"}
 # Our own packages' layers are checked by lint-imports.
 ALLOWED = {
-    "edge": DEVICE | {"cryptography", "ifaddr", "lgpio", "linuxpy", "jinja2", "picamera2", "libcamera", "platformdirs"},
+    "edge": DEVICE
+    | {
+        "cryptography",
+        "distributed",
+        "ifaddr",
+        "tqdm",
+        "lgpio",
+        "linuxpy",
+        "jinja2",
+        "picamera2",
+        "libcamera",
+        "platformdirs",
+    },
     "train": NUMERIC
     | {"huggingface_hub", "safetensors", "jinja2", "matplotlib", "pycountry", "tenacity", "threadpoolctl", "xgboost"},
     "convert": NUMERIC | {"m2cgen", "ai_edge_litert", "flatbuffers"},

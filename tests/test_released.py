@@ -25,8 +25,13 @@ from released.tiny import TINY
 KINDS = ("forest", "shape")
 
 
-def lines_of(name):
-    return [json.loads(line) for line in (RELEASED / name).read_text().splitlines()]
+@pytest.fixture(params=sorted(path.name for path in RELEASED.parent.glob("*.*.*")))
+def released(request):
+    return RELEASED.with_name(request.param)
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 def assert_holds(new, old, tolerance=0):
@@ -41,18 +46,20 @@ def assert_holds(new, old, tolerance=0):
         assert new == (pytest.approx(old, abs=tolerance) if isinstance(old, float) else old)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_bundle_gives_the_answers_that_it_gave(kind, monkeypatch):
-    monkeypatch.chdir(RELEASED)
-    Identifier(f"{kind}.leafcam").self_test()
-    answers = leafcam("identify", "photos", "--model", f"{kind}.leafcam", "--json").lines
-    assert_holds(answers, lines_of(f"{kind}-answers.jsonl"), 1e-4)
+@pytest.mark.parametrize(
+    "bundle", sorted(RELEASED.parent.glob("*/*.leafcam")), ids=lambda path: "/".join(path.parts[-2:])
+)
+def test_a_bundle_gives_the_answers_that_it_gave(bundle, monkeypatch):
+    monkeypatch.chdir(bundle.parent)
+    Identifier(bundle).self_test()
+    answers = leafcam("identify", "photos", "--model", bundle, "--json").lines
+    assert_holds(answers, lines_of(bundle.with_name(f"{bundle.stem}-answers.jsonl")), 1e-4)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_model_folder_opens_whole_and_converts_to_a_bundle_with_those_answers(kind, tmp_path, monkeypatch):
+def test_a_model_folder_opens_whole_and_converts_to_a_bundle_with_those_answers(released, kind, tmp_path, monkeypatch):
     monkeypatch.setitem(BACKBONES, "tiny", TINY)
-    monkeypatch.chdir(RELEASED)
+    monkeypatch.chdir(released)
     save_model(load_model(Path(f"{kind}-model")), tmp_path / "again")
     old, again = (json.loads((each / "model.json").read_text()) for each in (Path(f"{kind}-model"), tmp_path / "again"))
     assert_holds(again, {**old, "version": again["version"]})
@@ -62,17 +69,17 @@ def test_a_model_folder_opens_whole_and_converts_to_a_bundle_with_those_answers(
 
     leafcam("convert", f"{kind}-model", "-o", tmp_path / "new.leafcam")
     answers = leafcam("identify", "photos", "--model", tmp_path / "new.leafcam", "--json").lines
-    assert_holds(answers, lines_of(f"{kind}-answers.jsonl"), 0.02)
+    assert_holds(answers, lines_of(released / f"{kind}-answers.jsonl"), 0.02)
 
 
 @pytest.fixture
-def journal(tmp_path):
-    return shutil.copytree(RELEASED / "journal", tmp_path / "journal")
+def journal(released, tmp_path):
+    return shutil.copytree(released / "journal", tmp_path / "journal")
 
 
-def test_a_journal_opens_with_its_records_photos_and_uploaded_model(journal):
-    old = json.loads((RELEASED / "records.json").read_text())
-    with contextlib.closing(Station(RELEASED / "shape.leafcam", journal, SupervisedCamera("files:none"))) as station:
+def test_a_journal_opens_with_its_records_photos_and_uploaded_model(released, journal):
+    old = json.loads((released / "records.json").read_text())
+    with contextlib.closing(Station(released / "shape.leafcam", journal, SupervisedCamera("files:none"))) as station:
         client = create_app(station, "127.0.0.1", None, str).test_client()
         views = (client.get(f"/api/records?view={view}").json["records"] for view in ("all", "deleted"))
         assert_holds([record for view in views for record in view], old)
@@ -80,8 +87,8 @@ def test_a_journal_opens_with_its_records_photos_and_uploaded_model(journal):
             assert Image.open(io.BytesIO(client.get(f"/api/records/{record['id']}/thumbnail").data)).width == 160
             for index, photo in enumerate(record["photos"]):
                 served = client.get(f"/api/records/{record['id']}/photos/{index}/original").data
-                assert served == (RELEASED / "journal" / photo).read_bytes()
-        assert client.get("/api/status").json["model"]["id"] == lines_of("forest-answers.jsonl")[0]["model"]
+                assert served == (released / "journal" / photo).read_bytes()
+        assert client.get("/api/status").json["model"]["id"] == lines_of(released / "forest-answers.jsonl")[0]["model"]
 
 
 def table(content, **dialect):
@@ -100,9 +107,17 @@ READERS = {
 
 
 @pytest.mark.parametrize("name", READERS)
-def test_a_journal_gives_the_exports_that_it_gave(name, journal, tmp_path):
+def test_a_journal_gives_the_exports_that_it_gave(released, name, journal, tmp_path):
     leafcam("export", journal, "--format", name, "-o", tmp_path / name)
-    old = READERS[name](RELEASED / "exports" / name)
+    old = READERS[name](released / "exports" / name)
     if name == "dwca":  # GBIF wants a date.
         old = [row for row in old if row["eventDate"]]
     assert_holds(READERS[name](tmp_path / name), old)
+
+
+@pytest.mark.parametrize("backup", sorted(RELEASED.parent.glob("*/backup.zip")), ids=lambda path: path.parent.name)
+def test_a_backup_comes_back_whole(backup, tmp_path):
+    leafcam("merge", backup, "-o", tmp_path / "journal")
+    for name in ("csv", "photos"):
+        leafcam("export", tmp_path / "journal", "--format", name, "-o", tmp_path / name)
+        assert_holds(READERS[name](tmp_path / name), READERS[name](backup.parent / "exports" / name))

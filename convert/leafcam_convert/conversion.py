@@ -9,6 +9,7 @@ import numpy as np
 from leafcam.base.arrays import Pixels
 from leafcam.base.atomic import replacing
 from leafcam.base.errors import LeafcamError
+from leafcam.base.progress import progress
 from leafcam.base.terminal import warn
 from leafcam.bundle.archive import Bundle, write_bundle
 from leafcam.bundle.known_answer import KnownAnswer, record_known_answer
@@ -23,7 +24,6 @@ from leafcam_convert.candidates import REMEDY, candidates_for, first_of
 from leafcam_convert.old_runtime import too_new
 from leafcam_convert.transpile import largest_difference, transpile
 from leafcam_convert.verify import compare_answers
-from leafcam_train.base.progress import progress
 from leafcam_train.data.drawn import DEMO_PLANTS, draw_leaf
 from leafcam_train.learners.weighted_forest import WeightedForest
 from leafcam_train.networks.running import KerasNetwork

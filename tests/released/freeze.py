@@ -5,7 +5,6 @@ Run it when a format's version rises, and keep the parts of that format. Never r
 
 import json
 import os
-import shutil
 import sys
 import tempfile
 import urllib.request
@@ -16,26 +15,34 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from helpers import field_app, jpeg, leaf, leafcam
+from leafcam.journal.lock import LOCK
 from leafcam_train.data.drawn import DEMO_PLANTS, LeafStyle, draw_photos
 from leafcam_train.networks.backbones import BACKBONES
 from leafcam_train.pipeline.recipes import RECIPES
 from released.tiny import TINY
 
-NAMES = "plant,kind,scientific_name\nTomato,,Solanum lycopersicum\nPiper,,Piper\nPiper,Piper betle,Piper betle\n"
+NAMES = (
+    "plant,kind,scientific_name,hi\nTomato,,Solanum lycopersicum,टमाटर\nPiper,,Piper\nPiper,Piper betle,Piper betle\n"
+)
 STRANGER = LeafStyle(("Maple",), 1.3, teeth=3, tooth_depth=0.7, colour=(190, 50, 40))
+NEWCOMER = LeafStyle(("Woad",), 2.5, colour=(60, 80, 200))
+OTHERS = [replace(STRANGER, label=(f"Weed {n}",), colour=(230 - 30 * n, 60 + 25 * n, 150)) for n in range(6)]
 
 
 def freeze_models(scratch):
     BACKBONES["tiny"] = TINY
     RECIPES["lite"] = replace(RECIPES["lite"], plant_backbone=TINY, kind_backbone=TINY)
     draw_photos(scratch / "taught", DEMO_PLANTS, count=11, seed=0)
-    draw_photos(Path("photos"), [*DEMO_PLANTS, STRANGER], count=1, seed=1)
-    (scratch / "names.csv").write_text(NAMES)
+    draw_photos(Path("photos"), [*DEMO_PLANTS, STRANGER, NEWCOMER], count=1, seed=1)
+    draw_photos(scratch / "others", OTHERS, count=6, seed=2)
+    draw_photos(scratch / "new", [NEWCOMER], count=5, seed=3)
+    (scratch / "names.csv").write_text(NAMES, encoding="utf-8")
     for name, recipe in (("forest", "lite"), ("shape", "shape")):
-        leafcam(
-            "train", scratch / "taught", "-o", f"{name}-model", "--recipe", recipe, "--names", scratch / "names.csv"
-        )
+        more = ("--names", scratch / "names.csv", *("--others", scratch / "others") * (recipe == "lite"))
+        leafcam("train", scratch / "taught", "-o", f"{name}-model", "--recipe", recipe, *more)
         leafcam("convert", f"{name}-model", "-o", f"{name}.leafcam")
+    leafcam("teach", scratch / "new", "--model", "forest.leafcam", "-o", "taught.leafcam")
+    for name in ("forest", "shape", "taught"):
         Path(f"{name}-answers.jsonl").write_text(
             leafcam("identify", "photos", "--model", f"{name}.leafcam", "--json").out
         )
@@ -55,6 +62,7 @@ def freeze_journal():
         ask("POST", "capture")
         phone = {"time": 1_780_000_000, "utc_offset": 330, "latitude": 9.5, "longitude": 76.25, "accuracy": 6, "age": 0}
         ask("POST", "phone", phone)
+        ask("PATCH", "survey", {"observer": "Team 1", "plot": "North"})
         maple, betel, pepper, tomato = (ask("POST", "capture")["id"] for _ in range(4))
         ask("POST", "model", Path("forest.leafcam").read_bytes())
         tags = Image.Exif()
@@ -71,12 +79,14 @@ def freeze_journal():
         ask("PATCH", f"records/{betel}", {"verdict": ["Piper", "Piper betle"], "note": '=1+1, "वेल"\nby the well'})
         ask("PATCH", f"records/{maple}", {"verdict": ["Émile's vine"]})
         ask("PATCH", f"records/{pepper}", {"note": "In the bin", "deleted": True})
-        ask("PATCH", f"records/{tomato}", {"note": "Not looked at"})
+        ask("PATCH", f"records/{tomato}", {"note": "Not looked at", "plot": "South"})
+        ask("PATCH", f"records/{ask('POST', 'capture')['id']}", {"another_plant": True})
         records = [each for view in ("all", "deleted") for each in ask("GET", f"records?view={view}")["records"]]
     Path("records.json").write_text(json.dumps(records, indent=1) + "\n")
-    shutil.rmtree("journal/scratch")
+    Path("journal", LOCK).unlink()
     for name in ("csv", "geojson", "dwca", "inaturalist"):
         leafcam("export", "journal", "--format", name, "-o", f"exports/{name}")
+    leafcam("export", "journal", "--format", "backup", "-o", "backup.zip")
     leafcam("export", "journal", "--format", "photos", "-o", "exports/photos")
 
 

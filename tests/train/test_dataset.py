@@ -5,8 +5,8 @@ import pytest
 
 from helpers import leaf, leafcam
 from leafcam import LeafcamError
+from leafcam.imaging.specimens import read_specimens
 from leafcam_train.data.dataset import read_dataset
-from leafcam_train.data.specimens import read_specimens
 
 
 def fill(root, *names):
@@ -49,7 +49,7 @@ def test_copies_count_once_under_the_fuller_label_and_bad_files_are_listed(tmp_p
     ("names", "message"),
     [
         (["Piper/betle/may/1.jpg"], "Cannot tell the plant and kind"),
-        (["train/Piper/1.jpg"], "is a split of a data set"),
+        (["Test/Piper/1.jpg"], "no labelled photos"),
         (["Piper/1.jpg", "piper /1.jpg"], "differ only in capitals or spaces"),
         (["1.jpg"], "no labelled photos"),
         (

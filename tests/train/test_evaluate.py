@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from helpers import leafcam
+from helpers import leaf, leafcam
 from leafcam_train.base.metrics import coverage_curve, reliability, share
 from leafcam_train.evaluation.agreement import classification, kappa_bands
 
@@ -134,3 +134,13 @@ def test_intervals_reliability_and_coverage():
         {"photos": 2, "confidence": 0.9, "accuracy": 0.5},
     ]
     assert [each["accuracy"] for each in coverage_curve(confidences, right)] == [1, 1 / 2, 1 / 3, 1 / 4]
+
+
+def test_folders_that_name_only_the_plant_are_scored_on_the_plant(lite, tmp_path):
+    for plant, style, seeds in (("Tomato", 3, range(500, 505)), ("Piper", 3, [505])):
+        (tmp_path / plant).mkdir()
+        for seed in seeds:
+            leaf(style, seed).save(tmp_path / plant / f"{seed}.jpg")
+    (figures,) = leafcam("evaluate", tmp_path, "--model", lite.bundle, "--json").lines
+    assert figures["full_label"] == figures["plant"] == figures["stages"][0]["accuracy"]
+    assert (figures["plant"]["count"], figures["plant"]["of"], figures["kind_named"]["of"]) == (5, 6, 0)

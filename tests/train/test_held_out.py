@@ -35,7 +35,7 @@ def test_labels_that_mean_nothing_score_no_better_than_chance(lite):
         np.array([model.plant_stage.project(each) for each in corpus.gallery_source.features[:, 0]])
     )
     assert (fitted == corpus.tasks[0].targets).mean() > 0.95
-    scores = headline(held_out.answers(model), held_out.truths)["plant"]
+    scores = headline(held_out.answers(model), held_out.truths, model)["plant"]
     assert scores["of"] == 40 and scores["value"] < 0.7
     # Nor is a photo its own neighbour.
     own = [

@@ -53,9 +53,9 @@ def run(options: argparse.Namespace) -> int:
         require_free(options.report, ("compare.html", "compare.json"))
     # For the grid, the lightest recipe finds the near-duplicates, so that every backbone gets the same splits.
     recipe = choose_recipe("lite" if as_grid else options.recipe or "paper")
-    dataset = read_dataset(options.photos)
+    dataset = read_dataset(options.photos, "learn", options.labels)
     recipe.skip_unusable(dataset)
-    given = usable_photos(read_dataset([options.test])) if options.test else None
+    given = _test_photos(options)
     weights = MOBILENET.folder_if_useful(options.weights) if as_grid else options.weights
     corpus = Corpus(usable_photos(dataset), recipe, options.seed, weights)
     test = given and unseen_by(corpus, given)
@@ -63,6 +63,20 @@ def run(options: argparse.Namespace) -> int:
         warn(f"{len(given) - len(test)} test photos are near-duplicates of training photos, and are left out.")
     (_grid if as_grid else _one_recipe)(corpus, test, options)
     return 0
+
+
+def _test_photos(options: argparse.Namespace) -> "list[LabelledPhoto] | None":
+    from leafcam.imaging.layout import list_photos
+    from leafcam_train.data.dataset import read_dataset, read_listed, usable_photos
+
+    if options.test:
+        return usable_photos(read_dataset([options.test], "test"))
+    listing = list_photos(options.photos, "test", options.labels)
+    listing.files = [each for each in listing.files if each.split == "test"]
+    if not listing.files:
+        return None
+    warn("The split 'test' is what the comparison is scored on.")
+    return usable_photos(read_listed(listing))
 
 
 def _grid(corpus: "Corpus", test: "list[LabelledPhoto] | None", options: argparse.Namespace) -> None:

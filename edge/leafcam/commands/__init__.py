@@ -20,3 +20,12 @@ def add_hardware_options(parser: argparse.ArgumentParser) -> None:
 
 def add_plant_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--plant", metavar="NAME", help="you know the plant, and want its species or disease")
+
+
+def add_labels_option(parser: argparse.ArgumentParser) -> None:
+    meaning = "take the labels from this table and not from folders; it has the columns file, plant, and perhaps kind"
+    parser.add_argument("--labels", type=Path, metavar="TABLE.csv", help=meaning)
+
+
+def add_scheduler_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="spread the photos over the workers of a Dask cluster")

@@ -1,25 +1,23 @@
 """Name the plant in each photo."""
 
 import argparse
+import contextlib
 import itertools
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from leafcam.base.atomic import replacing
+from leafcam.base.atomic import replacing, require_replaceable, require_writable
 from leafcam.base.errors import LeafcamError, PhotoError
-from leafcam.base.labels import Label, label_text
-from leafcam.base.terminal import percent, printable, row_text, warn, width_of
-from leafcam.commands import add_bundle_options, add_plant_option
+from leafcam.base.spreading import is_on_cluster, on_cluster
+from leafcam.base.terminal import warn
+from leafcam.commands import add_bundle_options, add_plant_option, add_scheduler_option
 from leafcam.imaging.folders import expand
-from leafcam.inference.answer import Answer, Guess
+from leafcam.inference.answer import Answer
 from leafcam.inference.identifier import Identifier
-from leafcam.model import Model
+from leafcam.results import Output
+from leafcam.results.printed import JsonLines, Table
 
 Results = Iterator[tuple[list[str], Answer | PhotoError]]
-
-HEADINGS = ("Photo", "Status", "Answer", "Best guesses")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,28 +27,72 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each answer")
     parser.add_argument("--together", action="store_true", help="the photos show one plant: give one answer")
     parser.add_argument("--why", type=Path, metavar="FOLDER", help="save a heat map of each photo in this folder")
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each photo, in place of the table")
+    parser.add_argument("--sort-into", type=Path, metavar="FOLDER", help="copy the photos into folders by answer")
+    add_scheduler_option(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    paths = list(expand(options.photos))
-    if not paths:
-        raise LeafcamError(f"There are no photos in {', '.join(options.photos)}", "Check the path")
+    paths = _photos(options)
     identifier = Identifier(options.model, options.threads)
     plant = None if options.plant is None else identifier.model.plant_named(options.plant)
-    output = JsonLines(identifier.model) if options.json else Table(paths, identifier)
     status = 0
-    for photos, result in (_together if options.together else _apart)(identifier, paths, plant):
-        if isinstance(result, PhotoError):
-            output.error(photos[0], result)
-            status = 1
-        else:
-            maps = [_save_heat_map(identifier, path, result, options.why) for path in photos if options.why]
-            output.answer(photos, result, maps)
+    with on_cluster(options.scheduler), contextlib.ExitStack() as files:
+        outputs = _outputs(options, identifier, paths, files)
+        results = (_together if options.together else _apart)(identifier, paths, plant)
+        if options.csv and not options.together:
+            from leafcam.base.progress import progress
+
+            results = progress(results, "Identifying", total=len(paths))
+        for photos, result in results:
+            if isinstance(result, PhotoError):
+                warn(f"{photos[0]}: {result}")
+                status = 1
+                for output in outputs:
+                    output.error(photos[0], result)
+            else:
+                maps = [_save_heat_map(identifier, path, result, options.why) for path in photos if options.why]
+                for output in outputs:
+                    output.answer(photos, result, maps)
     return status
 
 
+def _photos(options: argparse.Namespace) -> list[str]:
+    """Without what an earlier run wrote among them."""
+    given = [Path(each).resolve() for each in options.photos]
+    own = [each.resolve() for each in (options.csv, options.sort_into) if each]
+    own = [each for each in own if not any(path.is_relative_to(each) for path in given)]
+    paths = [
+        path for path in expand(options.photos) if not any(Path(path).resolve().is_relative_to(each) for each in own)
+    ]
+    if not paths:
+        raise LeafcamError(f"There are no photos in {', '.join(options.photos)}", "Check the path")
+    return paths
+
+
+def _outputs(
+    options: argparse.Namespace, identifier: Identifier, paths: list[str], files: contextlib.ExitStack
+) -> list[Output]:
+    outputs: list[Output] = []
+    if options.sort_into:
+        from leafcam.results.sorting import Sorter
+
+        require_writable(options.sort_into / "photo")
+        outputs.append(Sorter(options.sort_into))
+    if options.csv:
+        from leafcam.results.sheet import Sheet, is_sheet
+
+        require_replaceable(options.csv, "a table that identify wrote", is_sheet)
+        options.csv.parent.mkdir(parents=True, exist_ok=True)
+        outputs.append(Sheet(files.enter_context(options.csv.open("wb")), identifier.model))
+    if options.json or not options.csv:
+        outputs.append(JsonLines(identifier.model) if options.json else Table(paths, identifier))
+    return outputs
+
+
 def _apart(identifier: Identifier, paths: list[str], plant: str | None) -> Results:
-    return zip(([path] for path in paths), identifier.identify_each(paths, plant), strict=True)
+    whole = [Path(path).absolute() for path in paths] if is_on_cluster() else paths
+    return zip(([path] for path in paths), identifier.identify_each(whole, plant), strict=True)
 
 
 def _together(identifier: Identifier, paths: list[str], plant: str | None) -> Results:
@@ -71,68 +113,3 @@ def _save_heat_map(identifier: Identifier, photo: str, answer: Answer, folder: P
     with replacing(target) as scratch:
         identifier.heat_map(photo, answer.best).save(scratch, "JPEG", quality=90)
     return str(target)
-
-
-def _local_names(model: Model, label: Label) -> dict[str, str]:
-    """In each language that has a name for the plant or for its kind."""
-    parts = [(model.local_names.get(label[: depth + 1], {}), name) for depth, name in enumerate(label)]
-    languages = sorted({language for names, _ in parts for language in names})
-    return {language: label_text([names.get(language, name) for names, name in parts]) for language in languages}
-
-
-def _about_the_kind(answer: Answer) -> list[str]:
-    if answer.rule != "kind-unsure":
-        return []
-    health = f"It is {answer.health}, {percent(answer.health_confidence or 0)} sure. " if answer.health else ""
-    return [f"{health}Its kind is probably {' or '.join(guess.label[-1] for guess in answer.shortlist)}."]
-
-
-class JsonLines:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-
-    def answer(self, photos: list[str], answer: Answer, heat_maps: list[str]) -> None:
-        local = _local_names(self._model, answer.label)
-        print(
-            json.dumps(
-                {"photo": photos[0], **answer.as_dict(), "local_names": local, "photos": photos, "heat_maps": heat_maps}
-            )
-        )
-
-    def error(self, photo: str, error: PhotoError) -> None:
-        nothing: dict[str, Any] = {"label": [], "best": [], "confidence": 0.0, "alternatives": []}
-        print(json.dumps({"photo": photo, "status": "error", **nothing, "reason": str(error), "model": self._model.id}))
-        warn(f"{photo}: {error}")
-
-
-class Table:
-    """Prints each answer as it comes, so its columns are sized from the paths and the model's labels."""
-
-    def __init__(self, paths: list[str], identifier: Identifier) -> None:
-        self._model = identifier.model
-        labels = [label_text(label) for label in identifier.model.labels]
-        self._widths = [
-            max(map(width_of, [HEADINGS[0], *paths])),
-            len("identified"),
-            max(map(width_of, [HEADINGS[2], *labels])),
-            0,
-        ]
-        print(row_text(HEADINGS, self._widths))
-
-    def answer(self, photos: list[str], answer: Answer, heat_maps: list[str]) -> None:
-        guesses = (Guess(answer.best, answer.confidence), *answer.alternatives)
-        columns = (
-            photos,
-            [answer.status],
-            [label_text(answer.label) or "-", *_local_names(self._model, answer.label).values()],
-            [f"{percent(guess.confidence):>4} {label_text(guess.label)}" for guess in guesses],
-        )
-        for row in itertools.zip_longest(*columns, fillvalue=""):
-            print(row_text(row, self._widths))
-        notes = [answer.reason] * (answer.rule != "sure") + _about_the_kind(answer)
-        notes += [f"Heat map: {path}" for path in heat_maps]
-        for note in notes:
-            print(f"  {printable(note)}")
-
-    def error(self, photo: str, error: PhotoError) -> None:
-        warn(f"{photo}: {error}")

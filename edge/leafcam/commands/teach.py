@@ -13,9 +13,8 @@ from leafcam.base.errors import LeafcamError, PhotoError
 from leafcam.base.labels import Label, respelt, spellings_of
 from leafcam.base.terminal import printable, warn
 from leafcam.bundle.archive import is_bundle
-from leafcam.commands import add_bundle_options
-from leafcam.imaging.folders import OTHERS_FOLDER, files_under
-from leafcam.imaging.layout import LAYOUT, label_of
+from leafcam.commands import add_bundle_options, add_labels_option
+from leafcam.imaging.layout import LAYOUT, list_photos
 from leafcam.imaging.photos import Photo, load_photo
 from leafcam.inference.identifier import Identifier
 from leafcam.inference.shots import ENOUGH_SHOTS, MAX_SHOTS
@@ -34,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="NEW.leafcam")
     add_bundle_options(parser)
+    add_labels_option(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -42,13 +42,12 @@ def run(options: argparse.Namespace) -> int:
     photos: Photos = defaultdict(list)
     taxa: dict[Label, str] = {}
     with contextlib.ExitStack() as stack:
+        folders = [source for source in options.sources if source.is_dir() and not (source / FILE).exists()]
         for source in options.sources:
-            if source.is_dir() and not (source / FILE).exists():
-                _from_folder(source, photos)
-            else:
-                taxa |= _from_journal(
-                    stack.enter_context(reading(source, options.output.parent)), identifier.model, photos
-                )
+            if source not in folders:
+                journal = stack.enter_context(reading(source, options.output.parent))
+                taxa |= _from_journal(journal, identifier.model, photos)
+        _from_folders(folders, options.labels, photos)
         if not photos:
             raise LeafcamError(
                 "There is nothing to teach", f"Lay photos out as {LAYOUT}, or teach a plant in the app first"
@@ -65,14 +64,13 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _from_folder(root: Path, photos: Photos) -> None:
-    spellings = spellings_of(photos)
-    for path in map(Path, files_under(str(root))):
-        name = path.relative_to(root)
-        if len(name.parts) == 1:
-            warn(f"Skipped {path}: It is in no plant's folder. Move it into one.")
-        elif name.parts[0] != OTHERS_FOLDER:
-            photos[respelt(label_of(root, name), spellings)].append((str(path), partial(Path, path)))
+def _from_folders(roots: Sequence[Path], table: Path | None, photos: Photos) -> None:
+    listing, spellings = list_photos(roots, "learn", table), spellings_of(photos)
+    for line in (*listing.notes, *(f"Skipped {path}: {reason}" for path, reason in listing.skipped)):
+        warn(line)
+    for each in listing.files:
+        if each.label:
+            photos[respelt(each.label, spellings)].append((str(each.path), partial(Path, each.path)))
 
 
 def _from_journal(journal: Journal, model: Model, photos: Photos) -> dict[Label, str]:

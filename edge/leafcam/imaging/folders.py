@@ -8,8 +8,8 @@ from leafcam.base.errors import LeafcamError
 
 GROUPS_FILE = "groups.csv"
 OTHERS_FOLDER = "_others"  # beside the plants' folders, it holds plants that the model should refuse
+UNSURE_FOLDER = "_unsure"  # where sorting puts what got no name; nothing is learned from it
 CLUTTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "icon\r", GROUPS_FILE})
-SPLIT_NAMES = frozenset({"train", "test", "val", "valid", "validation"})
 SIDECARS = (".xmp", ".aae")
 
 

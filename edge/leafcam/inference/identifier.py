@@ -3,17 +3,17 @@
 import hashlib
 import itertools
 import os
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from queue import SimpleQueue
 
 from leafcam.base.atomic import replacing, require_replaceable
-from leafcam.base.errors import PhotoError
+from leafcam.base.errors import ModelError, PhotoError
 from leafcam.base.labels import respelt, spellings_of
 from leafcam.base.plain_text import checked_label
-from leafcam.bundle.archive import is_bundle, read_bundle, write_bundle
+from leafcam.base.spreading import is_on_cluster, spread
+from leafcam.bundle.archive import Bundle, is_bundle, read_bundle, write_bundle
 from leafcam.bundle.kinds import extractors_for
 from leafcam.bundle.known_answer import check_known_answer
 from leafcam.bundle.starter import starter_bundle
@@ -31,29 +31,20 @@ class Identifier(Classifier):
     """A bundle, by default the starter, ready to answer. It uses every core unless `threads` says otherwise."""
 
     def __init__(self, bundle: str | os.PathLike[str] | None = None, threads: int | None = None) -> None:
-        self.bundle = read_bundle(starter_bundle() if bundle is None else Path(bundle))
+        path = starter_bundle() if bundle is None else Path(bundle)
+        self.bundle, self._path = read_bundle(path), path.absolute()
         self._threads = thread_count(threads)
-        super().__init__(self.bundle.model, self._extractors(self._threads))
+        super().__init__(self.bundle.model, _extractors(self.bundle, self._threads))
 
     def identify_each(self, photos: Sequence[Photo], plant: str | None = None) -> Iterator[Answer | PhotoError]:
         """An answer for each photo, or why it cannot be read, in order. Quicker than a loop over `identify`."""
-        if self._threads == 1 or len(photos) < MANY_PHOTOS:
-            yield from (_attempt(self, photo, plant) for photo in photos)
-            return
+        if (self._threads == 1 or len(photos) < MANY_PHOTOS) and not is_on_cluster():
+            return (_attempt(self, photo, plant) for photo in photos)
         # Two photos at a time keep the cores busy during decoding. A third lane would cost too much memory.
-        lanes: SimpleQueue[Classifier] = SimpleQueue()
-        for threads in (self._threads // 2, self._threads - self._threads // 2):
-            lanes.put(Classifier(self.model, self._extractors(threads)))
-
-        def in_a_lane(photo: Photo) -> Answer | PhotoError:
-            lane = lanes.get()
-            try:
-                return _attempt(lane, photo, plant)
-            finally:
-                lanes.put(lane)
-
-        with ThreadPoolExecutor(lanes.qsize()) as pool:
-            yield from pool.map(in_a_lane, photos)
+        threads = 1 if is_on_cluster() else -(-self._threads // 2)
+        return spread(
+            _Lanes(self._path, self.model.id, plant, threads, replace(self.bundle, model=self.model)), photos, 2
+        )
 
     def teach(self, name: str | Sequence[str], photos: Iterable[Photo]) -> Trial:
         """Learn a plant, or a (plant, kind), from five or more photos. It holds at once; `save` keeps it."""
@@ -83,11 +74,34 @@ class Identifier(Classifier):
         """Raise ModelError unless this machine computes what the converter did."""
         check_known_answer(self.bundle.known_answer, self.model, self.extractors)
 
-    def _extractors(self, threads: int) -> dict[str, Extractor]:
-        packed = self.bundle.networks
-        return extractors_for(
-            self.bundle.model, lambda name: LiteNetwork(name, packed[name].size, packed[name].flatbuffer, threads)
-        )
+
+class _Lanes:
+    """Identifies on any number of threads, each with an interpreter of its own."""
+
+    def __init__(
+        self, path: Path, model_id: str, plant: str | None, threads: int, bundle: Bundle | None = None
+    ) -> None:
+        self._path, self._model_id, self._plant, self._threads, self._bundle = path, model_id, plant, threads, bundle
+        self._own = threading.local()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker reads the bundle for itself."""
+        return _Lanes, (self._path, self._model_id, self._plant, self._threads)
+
+    def __call__(self, photo: Photo) -> Answer | PhotoError:
+        if not hasattr(self._own, "classifier"):
+            self._bundle = self._bundle or read_bundle(self._path)
+            if self._bundle.model.id != self._model_id:
+                raise ModelError(f"A worker has another model at {self._path}", "Let all workers share that folder")
+            self._own.classifier = Classifier(self._bundle.model, _extractors(self._bundle, self._threads))
+        return _attempt(self._own.classifier, photo, self._plant)
+
+
+def _extractors(bundle: Bundle, threads: int) -> dict[str, Extractor]:
+    packed = bundle.networks
+    return extractors_for(
+        bundle.model, lambda name: LiteNetwork(name, packed[name].size, packed[name].flatbuffer, threads)
+    )
 
 
 def _attempt(classifier: Classifier, photo: Photo, plant: str | None) -> Answer | PhotoError:

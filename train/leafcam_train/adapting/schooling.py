@@ -10,9 +10,9 @@ import numpy as np
 
 from leafcam.base.arrays import Floats, Integers, Pixels
 from leafcam.base.errors import LeafcamError
+from leafcam.base.progress import progress
 from leafcam.base.terminal import warn
 from leafcam_train.base.cache import Cache
-from leafcam_train.base.progress import progress
 from leafcam_train.networks.architectures import tf
 from leafcam_train.networks.architectures.tuning import Tunable
 

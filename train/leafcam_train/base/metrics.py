@@ -1,6 +1,7 @@
 """Scores for a list of answers."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.stats import binomtest
 from leafcam.base.labels import Label, labels_agree
 from leafcam.inference.answer import Answer
 from leafcam.inference.decision import health_of
+from leafcam.model import Model
 from leafcam.model.training import SCORE_TITLES, Scores, Share
 
 BINS = 5
@@ -42,23 +44,35 @@ def health_is_right(answer: Answer, truth: Label) -> bool:
     return answer.label[0] == truth[0] and answer.health == health_of(truth)
 
 
-def headline(answers: Sequence[Answer], truths: Sequence[Label]) -> Scores:
-    pairs = list(zip(answers, truths, strict=True))
-    checkable = [(answer, truth) for answer, truth in pairs if is_checkable(answer, truth)]
-    right = [labels_agree(answer.best, truth) for answer, truth in checkable]
-    bins = reliability([answer.confidence for answer, _ in checkable], right)
+def lacks_kind(truth: Label, model: Model) -> bool:
+    return len(truth) == 1 and (truth[0] in model.kind_stages or truth[0] in model.sole_kinds)
+
+
+def at_depth(answer: Answer, truth: Label, model: Model) -> Answer:
+    """A photo filed under its plant alone is scored on the plant alone."""
+    if not lacks_kind(truth, model):
+        return answer
+    cut = replace(answer, label=answer.label[:1], best=answer.best[:1], confidence=answer.plant_confidence)
+    return replace(cut, health=None, shortlist=())
+
+
+def headline(answers: Sequence[Answer], truths: Sequence[Label], model: Model) -> Scores:
+    pairs = [(at_depth(answer, truth, model), truth) for answer, truth in zip(answers, truths, strict=True)]
+    full = [answer for answer, truth in pairs if not lacks_kind(truth, model)]
+    right = [labels_agree(answer.best, truth) for answer, truth in pairs]
+    bins = reliability([answer.confidence for answer, _ in pairs], right)
     gaps = [each["photos"] * abs(each["accuracy"] - each["confidence"]) for each in bins]
     return {
         "plant": share([answer.best[0] == truth[0] for answer, truth in pairs]),
         "full_label": share(right),
         "plant_named": share([bool(answer.label) for answer in answers]),
         "plant_named_right": share([answer.label[0] == truth[0] for answer, truth in pairs if answer.label]),
-        "kind_named": share([len(answer.label) > 1 for answer in answers]),
-        "kind_named_right": share([answer.label == truth for answer, truth in checkable if len(answer.label) > 1]),
-        "health_named": share([bool(answer.health) for answer in answers]),
-        "health_named_right": share([health_is_right(answer, truth) for answer, truth in checkable if answer.health]),
+        "kind_named": share([len(answer.label) > 1 for answer in full]),
+        "kind_named_right": share([answer.label == truth for answer, truth in pairs if len(answer.label) > 1]),
+        "health_named": share([bool(answer.health) for answer in full]),
+        "health_named_right": share([health_is_right(answer, truth) for answer, truth in pairs if answer.health]),
         "shortlist_right": share(
-            [truth in [each.label for each in answer.shortlist] for answer, truth in checkable if answer.shortlist]
+            [truth in [each.label for each in answer.shortlist] for answer, truth in pairs if answer.shortlist]
         ),
         "calibration_error": sum(gaps) / len(right) if right else None,
         "reliability": bins,

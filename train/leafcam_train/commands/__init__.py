@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from leafcam.commands import add_labels_option
+
 RECIPE_NAMES = ("field", "fast", "lite", "paper", "shape")
 BACKBONE_NAMES = (
     "dinov2",
@@ -32,6 +34,7 @@ def add_training_options(parser: argparse.ArgumentParser, default_recipe: str) -
 
 def add_photo_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
+    add_labels_option(parser)
     parser.add_argument("--seed", type=seed, default=0, metavar="N", help="0 to 4294967295; default: 0")
     add_weights_option(parser)
 

@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.networks.differences import is_difference
 
     require_replaceable(options.output, "a backbone", is_difference)
-    dataset = read_dataset(options.photos, others=options.others)
+    dataset = read_dataset(options.photos, "learn", options.labels, others=options.others)
     usable_photos(dataset)
 
     from leafcam_train.adapting.branching import adapt
@@ -39,7 +39,8 @@ def run(options: argparse.Namespace) -> int:
         scratch.write_bytes(adapted.content)
     print(printable(f"Wrote {options.output}, from {adapted.shown} photos."))
     print(f"It held {adapted.held_back} back, on which 'train' sets its thresholds and scores. Next:")
-    others = [each for folder in options.others for each in ("--others", folder)]
-    command = ["leafcam", "train", *options.photos, *others, "--backbone", options.output, "-o", "model"]
+    more = [each for folder in options.others for each in ("--others", folder)]
+    more += ["--labels", options.labels] if options.labels else []
+    command = ["leafcam", "train", *options.photos, *more, "--backbone", options.output, "-o", "model"]
     print(printable(f"  {shlex.join(map(str, command))}"))
     return 0

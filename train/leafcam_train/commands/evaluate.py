@@ -7,12 +7,14 @@ from typing import Any
 
 from leafcam.base.labels import label_text
 from leafcam.base.terminal import printable, table, warn
+from leafcam.commands import add_labels_option
 from leafcam_train.commands import add_others_option, add_weights_option
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
     parser.add_argument("--model", type=Path, required=True, metavar="MODEL_OR_BUNDLE")
+    add_labels_option(parser)
     add_others_option(parser, "photos of plants that the model should refuse")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     parser.add_argument("--report", type=Path, metavar="FOLDER", help="write report.html and report.json here")
@@ -29,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     if options.report:
         require_free(options.report, (PAGE, DATA))
     classifier, suspects = open_classifier(options.model, options.weights)
-    dataset = read_dataset(options.photos, others=options.others)
+    dataset = read_dataset(options.photos, "test", options.labels, others=options.others)
     figures = figures_of(evaluate(classifier, [*usable_photos(dataset), *dataset.others]), dataset)
     if options.json:
         print(json.dumps(figures))

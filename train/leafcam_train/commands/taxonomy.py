@@ -5,6 +5,7 @@ from pathlib import Path
 
 from leafcam.base.errors import LeafcamError
 from leafcam.base.terminal import printable, table
+from leafcam.imaging.layout import list_photos
 from leafcam_train.commands import BACKBONE_NAMES, add_weights_option
 
 AGREEMENT = {
@@ -36,7 +37,7 @@ def count(text: str) -> int:
 def run(options: argparse.Namespace) -> int:
     from leafcam.base.labels import label_text
     from leafcam_train.base.metrics import score_text
-    from leafcam_train.data.dataset import read_dataset, usable_photos
+    from leafcam_train.data.dataset import read_listed, usable_photos
     from leafcam_train.networks.backbones import BACKBONES
     from leafcam_train.report.files import require_free
     from leafcam_train.taxonomy.appearance import species_from_photos
@@ -47,7 +48,9 @@ def run(options: argparse.Namespace) -> int:
     if not (options.photos or options.characters):
         raise LeafcamError("There is nothing to cluster", "Give PHOTOS, --characters TABLE.csv or both")
     require_free(options.output, ["taxonomy.json"])
-    photos = usable_photos(read_dataset(options.photos, named_by_file=True)) if options.photos else []
+    photos = (
+        usable_photos(read_listed(list_photos(options.photos, "all", named_by_file=True))) if options.photos else []
+    )
     trees = {}
     if options.characters:  # first, so that a mistake in the table does not wait for the network
         trees["characters"] = Tree(read_characters(options.characters, {label_text(each.label) for each in photos}))

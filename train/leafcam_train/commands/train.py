@@ -2,12 +2,16 @@
 
 import argparse
 import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 from leafcam.base.atomic import require_writable
 from leafcam.base.errors import LeafcamError
+from leafcam.base.spreading import on_cluster
 from leafcam.base.terminal import printable, table
+from leafcam.commands import add_scheduler_option
+from leafcam.imaging.layout import LAYOUT, Listing, list_photos
 from leafcam_train.commands import BACKBONE_NAMES, add_others_option, add_training_options
 
 
@@ -17,7 +21,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="earlier", metavar="MODEL", help="a model folder, or starter: keep its plants too"
     )
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model folder to write")
+    parser.add_argument("-o", "--output", type=Path, metavar="MODEL", help="the model folder to write")
+    parser.add_argument("--dry-run", action="store_true", help="only show how the photos would be read")
+    add_scheduler_option(parser)
+    parser.set_defaults(usage_error=parser.error)
     parser.add_argument(
         "--backbone", type=backbone, metavar="NAME", help=f"a file from 'adapt', or one of {', '.join(BACKBONE_NAMES)}"
     )
@@ -32,8 +39,26 @@ def backbone(text: str) -> str:
 
 
 def run(options: argparse.Namespace) -> int:
+    from leafcam_train.data.plan import plan_lines, without_non_photos
+    from leafcam_train.data.sufficiency import require_enough_photos
+
+    if not (options.output or options.dry_run):
+        options.usage_error("give -o MODEL, or --dry-run")
+    listing = without_non_photos(list_photos(options.photos, "learn", options.labels))
+    print(*plan_lines(listing, options.recipe or "field"), sep="\n", file=sys.stdout if options.dry_run else sys.stderr)
+    if not (labelled := [each for each in listing.files if each.label]):
+        raise LeafcamError("There are no labelled photos to learn from", f"Lay them out as {LAYOUT}")
+    if not options.dry_run:
+        with on_cluster(options.scheduler):
+            _train(options, listing)
+    elif not options.earlier:
+        require_enough_photos(labelled)
+    return 0
+
+
+def _train(options: argparse.Namespace, listing: Listing) -> None:
     from leafcam_train.base.metrics import headline_rows
-    from leafcam_train.data.dataset import read_dataset, usable_photos
+    from leafcam_train.data.dataset import read_listed, usable_photos
     from leafcam_train.data.taxa import read_names
     from leafcam_train.pipeline.earlier import earlier_model
     from leafcam_train.pipeline.model_folder import require_model_or_nothing, save_model
@@ -51,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
         if options.earlier
         else (None, choose_recipe(options.recipe or "field", options.backbone), {}, {})
     )
-    dataset = read_dataset(options.photos, others=options.others)
+    dataset = read_listed(replace(listing, skipped=[]), options.others)
     recipe.skip_unusable(dataset)
     usable_photos(dataset)
     dataset = memory.joined_with(dataset) if memory else dataset
@@ -67,7 +92,9 @@ def run(options: argparse.Namespace) -> int:
     plants = len(model.plant_stage.classes)
     print(f"\nModel {model.id}: {plants} plant{'s' * (plants > 1)}, {len(model.labels)} labels.")
     print(f"{record.photos} photos in {record.groups} independent groups; ", end="")
-    print(f"{dataset.copies} exact copies and {len(dataset.skipped)} skipped files were left out.")
+    print(
+        f"{dataset.copies} exact copies and {len(listing.skipped) + len(dataset.skipped)} skipped files were left out."
+    )
     if record.others:
         print(f"It learned to refuse {record.others} photos of other plants, {len(dataset.others)} of them yours.")
     if (
@@ -89,4 +116,3 @@ def run(options: argparse.Namespace) -> int:
     folder = printable(shlex.quote(str(options.output)))
     print(f"  leafcam evaluate OTHER_PHOTOS --model {folder} --report report")
     print(f"  leafcam convert {folder} -o NAME.leafcam")
-    return 0

@@ -1,4 +1,4 @@
-"""Labelled photos, read from folders named after their plants and kinds."""
+"""Labelled photos, read and checked."""
 
 import hashlib
 import re
@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from leafcam.base.errors import LeafcamError, PhotoError
-from leafcam.base.labels import Label, labels_agree, plain_spelling
+from leafcam.base.labels import Label, label_text, labels_agree, plain_spelling
+from leafcam.base.progress import progress
 from leafcam.base.terminal import warn
-from leafcam.imaging.folders import GROUPS_FILE, OTHERS_FOLDER, files_under
-from leafcam.imaging.layout import LAYOUT, first_spelling, label_of
-from leafcam_train.base.progress import progress
+from leafcam.imaging.folders import files_under
+from leafcam.imaging.layout import LAYOUT, Filed, Listing, Purpose, list_photos
 from leafcam_train.data.inspection import Inspection, inspect_photo
-from leafcam_train.data.specimens import read_specimens
 
 
 @dataclass(frozen=True)
@@ -38,15 +37,20 @@ class Dataset:
     conflicts: list[tuple[Path, Path]] = field(default_factory=list)  # one file under two labels
 
 
-def read_dataset(roots: Sequence[Path], named_by_file: bool = False, others: Sequence[Path] = ()) -> Dataset:
-    """Every distinct, readable photo, by label and then in the order that their names suggest they were taken.
+def read_dataset(
+    roots: Sequence[Path], purpose: Purpose = "learn", table: Path | None = None, others: Sequence[Path] = ()
+) -> Dataset:
+    listing = list_photos(roots, purpose, table)
+    for note in listing.notes:
+        warn(note)
+    return read_listed(listing, others)
 
-    With `named_by_file`, a photo that is in no plant's folder takes its label from its own name.
-    """
-    dataset = Dataset()
+
+def read_listed(listing: Listing, others: Sequence[Path] = ()) -> Dataset:
+    """Every distinct, readable photo, by label and then in the order that their names suggest they were taken."""
+    dataset = Dataset(skipped=list(listing.skipped))
     by_digest: dict[str, LabelledPhoto] = {}
-    files = [*_labelled_files(roots, dataset, named_by_file), *_other_files(others)]
-    for path, name, label, specimen in progress(files, "Reading photos"):
+    for path, name, label, specimen, _, day in progress([*listing.files, *_other_files(others)], "Reading photos"):
         try:
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -59,7 +63,7 @@ def read_dataset(roots: Sequence[Path], named_by_file: bool = False, others: Seq
                 raise
             dataset.skipped.append((path, f"{error.strerror}. Check the file and its permissions."))
             continue
-        specimens = {specimen} if specimen else set()
+        specimens = set(filter(None, (specimen, day and f"{label_text(label)} on {day}")))
         first = by_digest.get(digest)
         if first is None:
             by_digest[digest] = LabelledPhoto(path, name, label, digest, inspection, specimens)
@@ -93,38 +97,17 @@ def _shot_order(name: str) -> str:
     return re.sub("[0-9]+", lambda number: number[0].zfill(20), plain_spelling(name))
 
 
-def _labelled_files(
-    roots: Sequence[Path], dataset: Dataset, named_by_file: bool
-) -> Iterator[tuple[Path, str, Label, str | None]]:
-    spellings: dict[Label, Label] = {}
-    for root in roots:
-        if not root.is_dir():
-            raise LeafcamError(f"{root} is not a folder", f"Give a folder laid out as {LAYOUT}")
-        names = [Path(path).relative_to(root) for path in files_under(str(root))]
-        tables = [path for path in root.iterdir() if path.name.lower() == GROUPS_FILE]
-        specimens = read_specimens(tables[0], names) if tables else {}
-        for name in names:
-            if name.parts[:-1][:1] == (OTHERS_FOLDER,):
-                yield root / name, name.relative_to(OTHERS_FOLDER).as_posix(), (), specimens.get(name)
-                continue
-            if len(name.parts) == 1 and not named_by_file:
-                dataset.skipped.append((root / name, "It is in no plant's folder. Move it into one."))
-                continue
-            label = first_spelling(label_of(root, name), spellings)
-            yield root / name, name.as_posix(), label, specimens.get(name)
-
-
-def _other_files(roots: Sequence[Path]) -> Iterator[tuple[Path, str, Label, None]]:
+def _other_files(roots: Sequence[Path]) -> Iterator[Filed]:
     for root in roots:
         paths = list(map(Path, files_under(str(root)))) if root.is_dir() else []
         if not paths:
             raise LeafcamError(
                 f"{root} is not a folder of photos", "Give --others a folder of plants that the model should refuse"
             )
-        yield from ((path, path.relative_to(root).as_posix(), (), None) for path in paths)
+        yield from (Filed(path, path.relative_to(root).as_posix(), ()) for path in paths)
 
 
-def kinds_of(photos: Sequence[LabelledPhoto]) -> dict[str, list[str]]:
+def kinds_of(photos: Sequence[LabelledPhoto | Filed]) -> dict[str, list[str]]:
     kinds = defaultdict(list)
     for plant, kind in sorted({photo.label for photo in photos if len(photo.label) > 1}):
         kinds[plant].append(kind)

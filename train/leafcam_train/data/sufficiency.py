@@ -7,14 +7,15 @@ from leafcam.base.arrays import Integers
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import Label, label_text, labels_agree
 from leafcam.base.terminal import warn
-from leafcam.imaging.layout import LAYOUT
+from leafcam.imaging.layout import LAYOUT, Filed
 from leafcam_train.data.dataset import LabelledPhoto, kinds_of
 
 MIN_PHOTOS = 5
 MIN_GROUPS = 2
+ENOUGH_PHOTOS = 30
 
 
-def require_enough_photos(photos: Sequence[LabelledPhoto]) -> None:
+def require_enough_photos(photos: Sequence[LabelledPhoto | Filed]) -> None:
     counts = Counter(label for photo in photos for label in _classes_of(photo))
     kinds = kinds_of(photos)
     short = [
@@ -49,5 +50,5 @@ def require_enough_specimens(photos: Sequence[LabelledPhoto], groups: Integers) 
         )
 
 
-def _classes_of(photo: LabelledPhoto) -> set[Label]:
+def _classes_of(photo: LabelledPhoto | Filed) -> set[Label]:
     return {photo.label[:1], photo.label}

@@ -11,8 +11,8 @@ import pycountry
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import Label, LocalNames, label_text, plain_spelling, spellings_of
 from leafcam.base.scientific_names import PATHOGEN
+from leafcam.base.tables import headings_of, read_table
 from leafcam.base.terminal import warn
-from leafcam_train.data.tables import headings_of, read_table
 
 LANGUAGES = {each.name.partition(" (")[0].lower(): each for each in pycountry.languages if hasattr(each, "alpha_2")}
 COLUMNS = ("plant", "kind", "scientific_name")

@@ -3,27 +3,27 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from leafcam.base.labels import Label, labels_agree
 from leafcam.model import Model
-from leafcam_train.base.metrics import coverage_curve, headline, is_checkable, refusal_curve, share
+from leafcam_train.base.metrics import at_depth, coverage_curve, headline, refusal_curve, share
 from leafcam_train.data.dataset import Dataset
+from leafcam_train.data.sufficiency import ENOUGH_PHOTOS
 from leafcam_train.evaluation.agreement import classification
 from leafcam_train.evaluation.outcomes import Evaluation, Outcome
 
 MISTAKES = 24
-ENOUGH_PHOTOS = 30
 ENOUGH_RECALL = 0.7
 ENOUGH_TO_JUDGE = 5
 
 
 def figures_of(evaluation: Evaluation, dataset: Dataset) -> dict[str, Any]:
-    model, scored = evaluation.model, evaluation.scored
-    checkable = [each for each in scored if is_checkable(each.answer, each.truth)]
-    right = [labels_agree(each.answer.best, each.truth) for each in checkable]
-    mistakes = [each for each, correct in zip(checkable, right, strict=True) if not correct]
+    model = evaluation.model
+    scored = [replace(each, answer=at_depth(each.answer, each.truth, model)) for each in evaluation.scored]
+    right = [labels_agree(each.answer.best, each.truth) for each in scored]
+    mistakes = [each for each, correct in zip(scored, right, strict=True) if not correct]
     strangers = [
         each for each in evaluation.strangers if not set(each.truth[:1]) & {label[0] for label in model.labels}
     ]
@@ -37,12 +37,12 @@ def figures_of(evaluation: Evaluation, dataset: Dataset) -> dict[str, Any]:
             "copies": dataset.copies,
             "skipped": len(dataset.skipped),
         },
-        **headline([each.answer for each in scored], [each.truth for each in scored]),
-        "coverage": coverage_curve([each.answer.confidence for each in checkable], right),
+        **headline([each.answer for each in scored], [each.truth for each in scored], model),
+        "coverage": coverage_curve([each.answer.confidence for each in scored], right),
         "plant_coverage": coverage_curve(
             [each.answer.plant_confidence for each in scored], [each.answer.best[0] == each.truth[0] for each in scored]
         ),
-        "stages": _stages(model, scored, checkable),
+        "stages": _stages(model, scored),
         "refusals": dict(Counter(each.answer.rule for each in scored if not each.answer.label)),
         "strangers_refused": share([not each.answer.label for each in strangers]),
         "refusal_curve": refusal_curve([each.standing for each in scored], [each.standing for each in strangers]),
@@ -61,13 +61,13 @@ def figures_of(evaluation: Evaluation, dataset: Dataset) -> dict[str, Any]:
             for each in heapq.nlargest(MISTAKES, mistakes, key=lambda each: each.answer.confidence)
         ],
         "suspects": [asdict(each) for each in model.training.suspects],
-        "needs_photos": _needs_photos(model, checkable),
+        "needs_photos": _needs_photos(model, scored),
     }
 
 
-def _stages(model: Model, scored: Sequence[Outcome], checkable: Sequence[Outcome]) -> list[dict[str, Any]]:
+def _stages(model: Model, scored: Sequence[Outcome]) -> list[dict[str, Any]]:
     pairs: dict[tuple[str, str | None], list[tuple[Label, Label]]] = {
-        ("end to end", None): [(each.truth, each.answer.best) for each in checkable],
+        ("end to end", None): [(each.truth, each.answer.best) for each in scored],
         ("stage 1", None): [(each.truth[:1], each.answer.best[:1]) for each in scored],
     }
     for plant in model.kind_stages:
@@ -98,11 +98,11 @@ def _unknown_labels(model: Model, strangers: Sequence[Outcome]) -> list[dict[str
     ]
 
 
-def _needs_photos(model: Model, checkable: Sequence[Outcome]) -> list[dict[str, Any]]:
+def _needs_photos(model: Model, scored: Sequence[Outcome]) -> list[dict[str, Any]]:
     counts = {each.label: each.photos for each in model.training.counts}
     needs = []
     for label in model.trained_labels:
-        guesses = [each.answer.best for each in checkable if each.truth == label]
+        guesses = [each.answer.best for each in scored if each.truth == label]
         wrong = Counter(guess for guess in guesses if guess != label)
         missed = len(guesses) >= ENOUGH_TO_JUDGE and wrong.total() > (1 - ENOUGH_RECALL) * len(guesses)
         if missed or counts[label] < ENOUGH_PHOTOS:

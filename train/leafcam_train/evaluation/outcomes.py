@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from leafcam.base.labels import Label, respelt, spellings_of
+from leafcam.base.progress import progress
 from leafcam.inference.answer import Answer
 from leafcam.inference.classifier import Classifier
 from leafcam.inference.decision import decide
@@ -14,7 +15,6 @@ from leafcam.inference.evidence import gather
 from leafcam.inference.identifier import Identifier
 from leafcam.model import Model
 from leafcam_train.background.shipped import shipped_digests
-from leafcam_train.base.progress import progress
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.data.digests import among
 from leafcam_train.data.duplicates import copies_in

@@ -6,11 +6,11 @@ import numpy as np
 from PIL import Image, ImageEnhance
 
 from leafcam.base.arrays import Floats, Pixels
+from leafcam.base.progress import progress
 from leafcam.inference.decision import REASONS
 from leafcam.shape.cutout import cut_out
 from leafcam.shape.descriptors import DESCRIPTORS, OUTLINE, SIZE, shows_leaf
 from leafcam_train.base.cache import Cache
-from leafcam_train.base.progress import progress
 from leafcam_train.data.dataset import Dataset, LabelledPhoto
 from leafcam_train.features import VIEWS, FeatureSource
 from leafcam_train.features.views import photo_views

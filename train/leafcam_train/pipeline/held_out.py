@@ -7,13 +7,13 @@ import numpy as np
 
 from leafcam.base.arrays import Floats, Integers
 from leafcam.base.errors import LeafcamError
+from leafcam.base.progress import progress
 from leafcam.inference.answer import Answer
 from leafcam.inference.decision import decide
 from leafcam.inference.evidence import gather
 from leafcam.inference.reading import Reading
 from leafcam.model import Model
 from leafcam.model.stage import Calibration
-from leafcam_train.base.progress import progress
 from leafcam_train.data.folds import held_out_masks
 from leafcam_train.features import VIEWS
 from leafcam_train.learners import Learner

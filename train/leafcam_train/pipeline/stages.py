@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.base import clone
 
 from leafcam.base.arrays import Mask
+from leafcam.base.progress import progress
 from leafcam.model.stage import Calibration, Stage
-from leafcam_train.base.progress import progress
 from leafcam_train.features import VIEWS
 from leafcam_train.learners import Learner
 from leafcam_train.pipeline.corpus import Corpus

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from leafcam.base.arrays import Floats
+from leafcam.base.progress import progress
 from leafcam.inference.reading import Reading
 from leafcam.model.background import Background
 from leafcam.model.stage import Calibration
 from leafcam_train.base.cores import side_by_side
-from leafcam_train.base.progress import progress
 from leafcam_train.features import VIEWS
 from leafcam_train.learners import Learner
 from leafcam_train.pipeline.backgrounds import Backgrounds, first_stage_only

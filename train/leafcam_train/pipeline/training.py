@@ -56,7 +56,7 @@ def train(
     licences = [*(recipe_licences(corpus, bool(chosen and any(chosen.sources)))), *(memory.licences if memory else ())]
     licences = list(dict.fromkeys(licences))
     training = replace(
-        model.training, held_out=headline(answers, held_out.truths), suspects=suspects, licences=licences
+        model.training, held_out=headline(answers, held_out.truths, model), suspects=suspects, licences=licences
     )
     model = replace(model, id=model_id(model), training=training, taxa=taxa or {}, teaching=backgrounds.teaching())
 

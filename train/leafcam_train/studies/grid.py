@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from leafcam.base.errors import LeafcamError
+from leafcam.base.progress import progress
 from leafcam.base.terminal import warn
 from leafcam_train.base.metrics import score_text, share_text
-from leafcam_train.base.progress import progress
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.evaluation.agreement import classification
 from leafcam_train.features.pretrained import BackboneFeatures

@@ -11,8 +11,8 @@ import numpy as np
 from leafcam.base.arrays import Floats
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import plain_spelling
+from leafcam.base.tables import read_grid
 from leafcam.base.terminal import warn
-from leafcam_train.data.tables import read_grid
 from leafcam_train.taxonomy.trees import Species
 
 SPECIES_CORNERS = {"species", "taxon", "taxa", "name", "scientific name", "plant", "specimen", "otu"}

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from leafcam.imaging.folders import CLUTTER, GROUPS_FILE, OTHERS_FOLDER, SPLIT_NAMES
+from leafcam.imaging.filing import is_filing
+from leafcam.imaging.folders import CLUTTER, GROUPS_FILE, OTHERS_FOLDER, UNSURE_FOLDER
 from leafcam.journal.exports import Tally
 from leafcam.journal.exports.spreadsheets import csv_line
 from leafcam.journal.exports.zipping import zipped
@@ -56,6 +57,6 @@ def folder_name(name: str) -> str:
     safe = UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", name)
     if len(safe.encode()) > MAX_NAME_BYTES:
         return f"{safe[:50]}~{zlib.crc32(name.encode()):08x}"
-    if RESERVED.fullmatch(safe) or safe.lower() in CLUTTER | SPLIT_NAMES | {OTHERS_FOLDER}:
+    if RESERVED.fullmatch(safe) or is_filing(safe) or safe.lower() in CLUTTER | {OTHERS_FOLDER, UNSURE_FOLDER}:
         return f"%{ord(safe[0]):02X}{safe[1:]}"
     return safe

@@ -11,8 +11,8 @@ import tenacity
 from tqdm import tqdm
 
 from leafcam.base.errors import LeafcamError
+from leafcam.base.progress import interval
 from leafcam.base.terminal import warn
-from leafcam_train.base.progress import interval
 
 PAUSES = (1, 3, 10, 30)  # seconds before each new try
 TIMEOUT_SECONDS = 60

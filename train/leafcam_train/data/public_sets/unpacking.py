@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 
 from leafcam.base.errors import LeafcamError
 from leafcam.base.labels import Label
+from leafcam.base.progress import progress
 from leafcam.bundle.model_format import MALFORMED
 from leafcam.imaging.folders import GROUPS_FILE
-from leafcam_train.base.progress import progress
 from leafcam_train.data.public_sets.origins import LEAF_MAP, LeafMap, Origin
 from leafcam_train.data.sufficiency import MIN_PHOTOS
 

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from leafcam.base.arrays import Floats, Integers, Pixels
-from leafcam_train.base.progress import progress
+from leafcam.base.progress import progress
 from leafcam_train.networks.architectures.layers import normalised_input, pooled_model
 
 SIZE = 64

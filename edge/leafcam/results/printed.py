@@ -1,0 +1,78 @@
+"""Answers on the terminal, as a table or as JSON."""
+
+import itertools
+import json
+from typing import Any
+
+from leafcam.base.errors import PhotoError
+from leafcam.base.labels import Label, label_text
+from leafcam.base.terminal import percent, printable, row_text, width_of
+from leafcam.inference.answer import Answer, Guess
+from leafcam.inference.identifier import Identifier
+from leafcam.model import Model
+
+HEADINGS = ("Photo", "Status", "Answer", "Best guesses")
+
+
+class Table:
+    """Prints each answer as it comes, so its columns are sized from the paths and the model's labels."""
+
+    def __init__(self, paths: list[str], identifier: Identifier) -> None:
+        self._model = identifier.model
+        labels = [label_text(label) for label in identifier.model.labels]
+        self._widths = [
+            max(map(width_of, [HEADINGS[0], *paths])),
+            len("identified"),
+            max(map(width_of, [HEADINGS[2], *labels])),
+            0,
+        ]
+        print(row_text(HEADINGS, self._widths))
+
+    def answer(self, photos: list[str], answer: Answer, heat_maps: list[str]) -> None:
+        guesses = (Guess(answer.best, answer.confidence), *answer.alternatives)
+        columns = (
+            photos,
+            [answer.status],
+            [label_text(answer.label) or "-", *_local_names(self._model, answer.label).values()],
+            [f"{percent(guess.confidence):>4} {label_text(guess.label)}" for guess in guesses],
+        )
+        for row in itertools.zip_longest(*columns, fillvalue=""):
+            print(row_text(row, self._widths))
+        notes = [answer.reason] * (answer.rule != "sure") + _about_the_kind(answer)
+        notes += [f"Heat map: {path}" for path in heat_maps]
+        for note in notes:
+            print(f"  {printable(note)}")
+
+    def error(self, photo: str, error: PhotoError) -> None:
+        """It is told apart from the table, on the error stream."""
+
+
+class JsonLines:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def answer(self, photos: list[str], answer: Answer, heat_maps: list[str]) -> None:
+        local = _local_names(self._model, answer.label)
+        print(
+            json.dumps(
+                {"photo": photos[0], **answer.as_dict(), "local_names": local, "photos": photos, "heat_maps": heat_maps}
+            )
+        )
+
+    def error(self, photo: str, error: PhotoError) -> None:
+        nothing: dict[str, Any] = {"label": [], "best": [], "confidence": 0.0, "alternatives": []}
+        print(json.dumps({"photo": photo, "status": "error", **nothing, "reason": str(error), "model": self._model.id}))
+
+
+def _local_names(model: Model, label: Label) -> dict[str, str]:
+    """In each language that has a name for the plant or for its kind."""
+    parts = [(model.local_names.get(label[: depth + 1], {}), name) for depth, name in enumerate(label)]
+    languages = sorted({language for names, _ in parts for language in names})
+    return {language: label_text([names.get(language, name) for names, name in parts]) for language in languages}
+
+
+def _about_the_kind(answer: Answer) -> list[str]:
+    if answer.rule != "kind-unsure":
+        return []
+    health = f"It is {answer.health}, {percent(answer.health_confidence or 0)} sure. " if answer.health else ""
+    return [f"{health}Its kind is probably {' or '.join(guess.label[-1] for guess in answer.shortlist)}."]

@@ -1,0 +1,59 @@
+"""What training is about to do, told before it starts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from leafcam.base.errors import PhotoError
+from leafcam.base.terminal import printable, table
+from leafcam.imaging.decoding import open_image
+from leafcam.imaging.layout import Listing
+from leafcam.imaging.tags import UNUSABLE
+from leafcam_train.data.sufficiency import ENOUGH_PHOTOS
+
+# On two cores of a server, with nothing cached: see docs/figures.md.
+START_SECONDS = 40
+SECONDS_PER_PHOTO = {"field": 0.12, "fast": 0.08, "lite": 0.1, "paper": 0.6, "shape": 0.05}
+MAX_SKIPPED_SHOWN = 50
+
+
+def without_non_photos(listing: Listing) -> Listing:
+    """Only each file's head is read, so damage further in shows later."""
+    problems = {each.path: problem for each in listing.files if (problem := _problem(each.path))}
+    files = [each for each in listing.files if each.path not in problems]
+    return replace(listing, files=files, skipped=[*listing.skipped, *problems.items()])
+
+
+def plan_lines(listing: Listing, recipe: str) -> Iterator[str]:
+    counts = Counter(each.label for each in listing.files)
+    others = counts.pop((), 0)
+    with_kinds = {label[0] for label in counts if label[1:]}
+    rows = [
+        (label[0], label[1] if label[1:] else "(not known)" * (label[0] in with_kinds), str(count), "thin" * thin)
+        for label, count in sorted(counts.items())
+        for thin in [count < ENOUGH_PHOTOS and (len(label) > 1 or label[0] not in with_kinds)]
+    ]
+    yield table([("Plant", "Kind", "Photos", ""), *rows])
+    yield ""
+    yield from map(printable, listing.notes)
+    if others:
+        yield f"{others} photos show plants to refuse."
+    if any(row[-1] for row in rows):
+        yield f"A thin label has under {ENOUGH_PHOTOS} photos, and will be found less surely."
+    yield from (printable(f"Skipped {path}: {reason}") for path, reason in listing.skipped[:MAX_SKIPPED_SHOWN])
+    if len(listing.skipped) > MAX_SKIPPED_SHOWN:
+        yield f"{len(listing.skipped)} files are skipped in all."
+    minutes = max(1, round((START_SECONDS + SECONDS_PER_PHOTO[recipe] * len(listing.files)) / 60))
+    yield f"{len(listing.files)} photos take about {minutes} min on two cores, or less if they are cached."
+
+
+def _problem(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            open_image(file)
+    except PhotoError as error:
+        return str(error)
+    except UNUSABLE as error:
+        return f"The file cannot be read ({error}). Check it, and its permissions."
+    return None
