@@ -7,12 +7,15 @@ export PATH := $(PATH):/usr/sbin:/sbin
 need = for each in $(1); do command -v $$each >/dev/null || missing=1; done; [ -z "$$missing" ] || \
 	$$([ "$$(id -u)" = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -y -qq --no-install-recommends $(2)'
 
-.PHONY: demo backbone background starter check test test-arm test-boot test-picamera2 lint browser card-tools
+.PHONY: demo docs figures backbone background starter check test test-arm test-boot test-picamera2 lint browser card-tools
 
 demo: $(READY)
 	$(BIN)/leafcam demo
 
-# DATA holds the public photos: see docs/starter.md. Each of these three builds on the one before.
+docs: $(READY)
+	$(BIN)/python tests/command_reference.py
+
+# DATA holds the public photos: see docs/architecture.md. Each of these three builds on the one before.
 DATA ?= ../shared/data
 backbone: $(READY)
 	$(BIN)/python -m leafcam_convert.rebuilding.backbone "$(DATA)"
@@ -22,6 +25,9 @@ background: $(READY)
 
 starter: $(READY)
 	$(BIN)/python -m leafcam_convert.rebuilding.starter "$(DATA)"
+
+figures: $(READY)
+	PATH="$(CURDIR)/$(BIN):$$PATH" benchmarks/figures.sh "$(DATA)" build/figures
 
 PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 

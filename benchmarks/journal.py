@@ -25,6 +25,8 @@ COMMANDS = (
     "export a --format csv -o a.csv",
     "export a --format dwca -o a-dwca.zip",
     "export a --format inaturalist -o a-inaturalist.csv",
+    "export a --format summary -o a-summary.csv",
+    "export a --format report -o a.html",
     "export a --format backup -o a.zip",
     "merge a.zip -o b",
     "merge a -o b",
@@ -34,9 +36,9 @@ COMMANDS = (
 
 
 def fill(folder: Path, records: int) -> None:
-    """Each record has a small photo, and every third has been corrected."""
+    """Each record has a small photo, and every third has been corrected. They cover 20 plots and 28 days."""
     photo = to_jpeg(draw_leaf(DEMO_PLANTS[0], np.random.default_rng(0)), THUMBNAIL_SIDE)
-    moment, place = Moment("2026-08-01T09:00:00+05:30", "gps"), Place(9.5, 76.25, 4, "gps")
+    rng = np.random.default_rng(0)
     with writing(folder) as journal, journal.database.transaction():
         journal.learn_taxa({("Piper",): "Piper"})
         for number in range(records):
@@ -44,7 +46,9 @@ def fill(folder: Path, records: int) -> None:
             path = photo_path(name, photo)
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(photo)
-            journal.add(Record(str(name), moment, place, ANSWER, (path,)), photo)
+            moment = Moment(f"2026-08-{1 + 28 * number // records:02}T09:00:00+05:30", "gps")
+            place = Place(9.5 + rng.random() / 50, 76.25 + rng.random() / 50, 4, "gps")
+            journal.add(Record(str(name), moment, place, ANSWER, (path,), plot=f"Plot {number % 20}"), photo)
             if number % 3 == 0:
                 journal.change(str(name), verdict=("Piper", "Piper longum"), note="By the well")
     os.sync()

@@ -1,6 +1,6 @@
 """Time the recipes against each other and against their peers, in one run.
 
-python benchmarks/speed.py PAPER_MODEL paper.leafcam field.leafcam fast.leafcam lite.leafcam PHOTO FOLDER
+python benchmarks/speed.py field.leafcam fast.leafcam lite.leafcam PHOTO FOLDER [--paper MODEL paper.leafcam]
 """
 
 import argparse
@@ -24,7 +24,7 @@ from leafcam.inference.classifier import Classifier
 from leafcam.model.stage import Stage
 from leafcam_train.pipeline.model_folder import load_model
 
-RECIPES = ("paper", "field", "fast", "lite")
+RECIPES = ("field", "fast", "lite")
 OPERATORS = schema.BuiltinOperator
 
 
@@ -92,29 +92,34 @@ def against_onnx(bundle: Path, fast: Path, photo: Path, folder: Path) -> None:
         show(f"DINOv2 on {threads} threads, ms", race(runners), "leafcam")
 
 
+def against_the_paper(model: Path, bundle: Path, photo: Path, scratch: Path) -> None:
+    classifiers = {"stock": stock_classifier(load_model(model), 1), "paper": Identifier(bundle, 1)}
+    show("One photo, ms", race({name: partial(each.identify, photo) for name, each in classifiers.items()}), "stock")
+    show("Both forests, ms", race({name: voting(each, photo) for name, each in classifiers.items()}, 200), "stock")
+    peaks = {name: megabytes_to_load(each.model.stages, scratch / name) for name, each in classifiers.items()}
+    show("Loading the forests, MB at peak", peaks, "stock")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("paper_model", *RECIPES, "photo", "folder"):
+    for name in (*RECIPES, "photo", "folder"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--paper", nargs=2, type=Path, metavar=("MODEL", "BUNDLE"))
     options = parser.parse_args()
     bundles, photo = {name: getattr(options, name) for name in RECIPES}, options.photo
-    classifiers = {"stock": stock_classifier(load_model(options.paper_model), 1)}
-    classifiers |= {name: Identifier(path, 1) for name, path in bundles.items()}
+    classifiers = {name: Identifier(path, 1) for name, path in bundles.items()}
     for classifier in classifiers.values():
         stages_for(classifier, photo)
-    show("One photo, ms", race({name: partial(each.identify, photo) for name, each in classifiers.items()}), "paper")
+    show("One photo, ms", race({name: partial(each.identify, photo) for name, each in classifiers.items()}), "field")
     work = {
         name: sum(multiply_adds(each.flatbuffer) for each in read_bundle(path).networks.values()) / 1e9
         for name, path in bundles.items()
     }
-    show("Billions of multiply-adds", work, "paper")
-
-    same_trees = {name: classifiers[name] for name in ("stock", "paper")}
-    show("Both forests, ms", race({name: voting(each, photo) for name, each in same_trees.items()}, 200), "stock")
+    show("Billions of multiply-adds", work, "field")
     with tempfile.TemporaryDirectory() as scratch:
-        peaks = {name: megabytes_to_load(each.model.stages, Path(scratch, name)) for name, each in same_trees.items()}
-        show("Loading the forests, MB at peak", peaks, "stock")
         against_onnx(bundles["field"], bundles["fast"], photo, Path(scratch))
+        if options.paper:
+            against_the_paper(options.paper[0], options.paper[1], photo, Path(scratch))
 
     photos = list(files_under(str(options.folder)))
 

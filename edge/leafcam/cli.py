@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, which changes no answer
-    options = _parser(arguments).parse_args(arguments)
+    options = parser_for(arguments).parse_args(arguments)
     # Leave by an exception, so that unfinished outputs are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -41,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="leafcam", description="Identify plants from leaf photos, with no network.")
     # Only the command that was asked for is imported, since a small Pi takes its time over each.
     asked = [name for name in DEVICE_COMMANDS if name in arguments[:1]]

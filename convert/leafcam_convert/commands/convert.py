@@ -12,7 +12,7 @@ from leafcam_train.commands import add_weights_option
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a model folder from 'train'")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="NAME.leafcam")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="NAME.leafcam", help="the bundle to write")
     parser.add_argument(
         "--runtime",
         choices=("litert", "tflite-runtime"),

@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "journals", nargs="+", type=Path, metavar="JOURNAL", help="the --data folder of 'field', or a backup"
     )
-    parser.add_argument("--format", choices=FORMATS, required=True)
+    parser.add_argument("--format", choices=FORMATS, required=True, help="what to write")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="PATH", help="a file; for photos, a new folder"
     )

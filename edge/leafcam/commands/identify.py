@@ -21,7 +21,7 @@ Results = Iterator[tuple[list[str], Answer | PhotoError]]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photos", nargs="+", metavar="PHOTO_OR_FOLDER")
+    parser.add_argument("photos", nargs="+", metavar="PHOTO_OR_FOLDER", help="a folder is searched to any depth")
     add_bundle_options(parser)
     add_plant_option(parser)
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each answer")

@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "sources", nargs="+", type=Path, metavar="FOLDER", help="folders of <plant>/[<kind>/]photo, journals or backups"
     )
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="NEW.leafcam")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="NEW.leafcam", help="the bundle to write")
     add_bundle_options(parser)
     add_labels_option(parser)
 

@@ -29,13 +29,18 @@ def add_others_option(parser: argparse.ArgumentParser, meaning: str) -> None:
 
 def add_training_options(parser: argparse.ArgumentParser, default_recipe: str) -> None:
     add_photo_options(parser)
-    parser.add_argument("--recipe", choices=RECIPE_NAMES, default=default_recipe, help=f"default: {default_recipe}")
+    parser.add_argument(
+        "--recipe",
+        choices=RECIPE_NAMES,
+        default=default_recipe,
+        help=f"which networks to use; default: {default_recipe}",
+    )
 
 
 def add_photo_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
     add_labels_option(parser)
-    parser.add_argument("--seed", type=seed, default=0, metavar="N", help="0 to 4294967295; default: 0")
+    parser.add_argument("--seed", type=seed, default=0, metavar="N", help="for the random choices; default: 0")
     add_weights_option(parser)
 
 

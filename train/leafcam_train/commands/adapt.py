@@ -11,7 +11,7 @@ from leafcam_train.commands import add_others_option, add_photo_options
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_photo_options(parser)
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="NAME.backbone")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="NAME.backbone", help="the file to write")
     add_others_option(parser, "photos of local plants that are none of yours")
     parser.add_argument(
         "--epochs", type=epochs, default=10, metavar="N", help="passes over the photos; default: %(default)s"

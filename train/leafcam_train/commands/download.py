@@ -11,7 +11,7 @@ from leafcam_train.data.public_sets.origins import ORIGINS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=ORIGINS)
+    parser.add_argument("name", choices=ORIGINS, help="the set to fetch")
     parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="a new folder; default: the set's name")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--archive", type=Path, metavar="FILE.zip", help="the origin's archive, already on disk")

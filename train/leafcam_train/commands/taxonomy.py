@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "photos", nargs="*", type=Path, metavar="PHOTOS", help="holds a folder or photo for each species"
     )
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where to write the trees")
     parser.add_argument("--characters", type=Path, metavar="TABLE.csv", help="a character matrix")
     parser.add_argument("--backbone", choices=BACKBONE_NAMES, default="densenet", help="default: %(default)s")
     parser.add_argument("--relieff", type=count, metavar="N", help="keep the N features that ReliefF ranks first")
