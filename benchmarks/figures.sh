@@ -45,4 +45,4 @@ python "$here/memory.py" field-field.leafcam "$data/piper/train/Guava"
 python "$here/field.py" field-field.leafcam "$data/piper/train/Guava"
 python "$here/pages.py" field-field.leafcam 500 50000
 python "$here/journal.py" 5000 50000
-python "$here/kills.py" --help
+python "$here/kills.py"
