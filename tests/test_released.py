@@ -18,7 +18,9 @@ from leafcam import Identifier
 from leafcam.field.station import Station
 from leafcam.field.web.app import create_app
 from leafcam.hardware.cameras.supervised import SupervisedCamera
+from leafcam_train.base.rounding import unrounded
 from leafcam_train.networks.backbones import BACKBONES
+from leafcam_train.pipeline.memory import Memory
 from leafcam_train.pipeline.model_folder import load_model, save_model
 from released.tiny import TINY
 
@@ -65,6 +67,12 @@ def test_a_model_folder_opens_whole_and_converts_to_a_bundle_with_those_answers(
     assert_holds(again, {**old, "version": again["version"]})
     for file in Path(f"{kind}-model").glob("*.npz"):
         arrays = np.load(tmp_path / "again" / file.name)
+        if file.name == "features.npz":  # They are rounded anew.
+            stored = np.load(file)
+            assert (np.abs(unrounded(arrays) - unrounded(stored)) <= stored["step"]).all()
+            labels = ([photo.label for photo in Memory.from_arrays(each).photos] for each in (arrays, stored))
+            assert next(labels) == next(labels)
+            continue
         assert all(np.array_equal(arrays[name], array) for name, array in np.load(file).items())
 
     leafcam("convert", f"{kind}-model", "-o", tmp_path / "new.leafcam")

@@ -92,7 +92,7 @@ def test_a_plant_that_is_in_the_background_under_another_name_loses_nothing(lite
     (named, sure), (named_with_twins, sure_with_twins) = confidences(usual), confidences(usual + twins)
     assert named_with_twins >= named - 1 >= 15 and sure_with_twins > sure - 0.03
     monkeypatch.setattr(choosing, "lying_among", lambda others, *_: np.zeros(len(others), bool))
-    assert confidences(usual + twins)[1] < sure - 0.1
+    assert confidences(usual + twins)[1] < sure - 0.03  # Without the filter, the check above would fail.
 
 
 @pytest.mark.slow

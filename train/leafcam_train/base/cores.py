@@ -8,12 +8,14 @@ from typing import TypeVar
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+from leafcam.base.arrays import Floats
 from leafcam.inference.runtime import core_count
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
 
-MAX_FITS = 4  # Each holds a copy of the features.
+MAX_FITS = 4
+FITS_BYTES = 1.5 * 10**9
 
 
 @contextmanager
@@ -28,6 +30,11 @@ def one_thread_each() -> Iterator[None]:
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         yield
+
+
+def fits_at_once(features: Floats) -> int:
+    """Each holds two copies of the features, so a large set is fitted one fold at a time."""
+    return max(1, min(MAX_FITS, int(FITS_BYTES / (2 * features.nbytes + 1))))
 
 
 def side_by_side(work: Callable[[Given], Result], items: Iterable[Given], most: int = MAX_FITS) -> Iterator[Result]:

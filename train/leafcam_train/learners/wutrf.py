@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import ParameterSampler
 
 from leafcam.base.arrays import Floats, Integers, Mask
-from leafcam_train.base.cores import side_by_side
+from leafcam_train.base.cores import fits_at_once, side_by_side
 from leafcam_train.data.folds import assign_folds, held_out_masks
 from leafcam_train.learners import Watch
 from leafcam_train.learners.calibration import calibrated_loss
@@ -119,7 +119,7 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         folds, masks = [], held_out_masks(self.folds_)
         weights = np.zeros(len(y))
-        fusions = side_by_side(lambda held_out: self._fuse(rows[~held_out], components), masks)
+        fusions = side_by_side(lambda held_out: self._fuse(rows[~held_out], components), masks, fits_at_once(rows.X))
         for held_out, fused in zip(watch(masks, "fusing"), fusions, strict=True):
             points, weights[held_out & scored] = fused.fuse(rows[held_out & scored])
             folds.append((fused, held_out & scored, points))
