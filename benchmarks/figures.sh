@@ -38,7 +38,7 @@ python "$here/teaching.py" field-field.leafcam "$data/field/test" "$data/piper" 
 betel=$(find "$data/piper/test/Piper/Piper betle" -name '*.jpg' | sort | head -n 1)
 for name in field-field fast-field lite-field starter; do leafcam bench --model "$name.leafcam"; done
 python "$here/speed.py" field-piper.leafcam fast-piper.leafcam lite-piper.leafcam "$betel" "$data/piper/test"
-python "$here/tuned_mobilenet.py" "$data" field field-field.leafcam fast-field.leafcam
+python "$here/tuned_mobilenet.py" "$data" piper field-piper.leafcam fast-piper.leafcam lite-piper.leafcam
 python "$here/cluster.py" field-piper.leafcam "$data/piper/test"
 
 python "$here/memory.py" field-field.leafcam "$data/piper/train/Guava"

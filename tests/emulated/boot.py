@@ -82,7 +82,7 @@ def test_a_card_from_a_power_cut_in_mid_install_to_an_update(system, lite, ident
 
     seen = probed(boot(system, image))
     assert (seen["model"], seen["best"], seen["records"]) == (identifier.model.id, ["Tomato", "leaf spot"], 1)
-    assert (seen["without_key"], seen["user"]) == (401, "leafcam")
+    assert (seen["without_key"], seen["user"], seen["has_flashed_key"]) == (401, "leafcam", True)
     assert "type AP" in seen["radio"] and f"ssid {network}" in seen["radio"]
     log = boot_file(image, "leafcam-install.log")
     assert b"OK: The app is running" in log and "channel 6 " in seen["radio"]

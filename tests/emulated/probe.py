@@ -9,6 +9,7 @@ import urllib.request
 from pathlib import Path
 
 KEYS = json.loads(Path("/boot/firmware/leafcam/keys.json").read_bytes())
+CREDENTIALS = Path("/var/lib/leafcam/credentials")  # The unit renews the flashed certificate to add its own name.
 
 
 def output(command):
@@ -20,7 +21,7 @@ def ask(path, body=None, key=KEYS["access_key"]):
     request = urllib.request.Request(f"https://10.42.0.1:8443/api/{path}", body, headers)
     try:
         return json.load(
-            urllib.request.urlopen(request, context=ssl.create_default_context(cadata=KEYS["certificate"]))
+            urllib.request.urlopen(request, context=ssl.create_default_context(cafile=CREDENTIALS / "certificate.pem"))
         )
     except urllib.error.HTTPError as error:
         return error.code
@@ -43,6 +44,7 @@ try:
         "records": len(ask("records")["records"]),
         "user": output("stat --format %U /proc/$(systemctl show --value --property MainPID leafcam)"),
         "radio": output("iw dev wlan0 info"),
+        "has_flashed_key": (CREDENTIALS / "private-key.pem").read_text() == KEYS["private_key"],
         "hostname": Path("/etc/hostname").read_text().strip(),
     }
     print(f"PROBE {json.dumps(seen)}", flush=True)

@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import gc
 import math
 import platform
 import re
@@ -34,8 +33,7 @@ def spare_bytes() -> float:
     return min(limits)
 
 
-def tidy_memory() -> None:
-    """After a model is put away: its parts point at each other, and leave holes all over the heap."""
-    gc.collect()
+def trim_heap() -> None:
+    """Give back the holes that a large photo or a model leaves."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

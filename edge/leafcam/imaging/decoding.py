@@ -39,7 +39,8 @@ def open_image(file: IO[bytes]) -> Image.Image:
         # What could be read of it is a small preview.
         raise PhotoError("This is a camera's RAW file", "Use the JPEG that the camera saved with it, or export one")
     try:
-        image = Image.open(file, formats=readable_formats())
+        # Loading every other reader would add a tenth to the start.
+        image = Image.open(file, formats=["JPEG"] if head.startswith(b"\xff\xd8\xff") else readable_formats())
     except UnidentifiedImageError:
         raise PhotoError("The file is not a photo", "Use JPEG, PNG, HEIC, WebP, TIFF or BMP") from None
     except Image.DecompressionBombError:

@@ -1,15 +1,19 @@
 """Requests about the device: preview, status, the phone's clock and position, models and power."""
 
+import gc
 import json
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta, timezone
 
+import json_body
+import number_from
+import position_from
 from flask import Blueprint, Response, jsonify
 
-from leafcam.base.memory import tidy_memory
+from leafcam.base.memory import trim_heap
 from leafcam.field.station import SURVEY_FACTS, Station
-from leafcam.field.web.inputs import json_body, number_from, position_from
+from leafcam.field.web.inputs import gc
 from leafcam.field.web.uploads import MAX_BUNDLE_MB, received
 from leafcam.hardware.board import temperature
 from leafcam.imaging.framing import choose_box
@@ -85,7 +89,8 @@ def device_api(station: Station, shut_down: Callable[[], str]) -> Blueprint:
         station.learn_names()
         with station.busy:
             station.teacher.classifier()  # The wait for the new network belongs here, and not to the next capture.
-            tidy_memory()
+            gc.collect()  # The old model's parts point at each other.
+            trim_heap()
         return status()
 
     @api.post("/shut-down")

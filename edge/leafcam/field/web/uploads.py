@@ -7,6 +7,7 @@ from pathlib import Path
 
 from flask import request
 
+from leafcam.base.memory import trim_heap
 from leafcam.field.station import Intent, Station
 from leafcam.journal.record import Record
 from leafcam.journal.storage import require_room
@@ -28,4 +29,5 @@ def received(station: Station, max_megabytes: int) -> Iterator[Path]:
 
 def record_upload(station: Station, intent: Intent) -> Record:
     with received(station, MAX_PHOTO_MB) as photo, station.busy:
+        trim_heap()
         return station.upload(photo.read_bytes(), intent)
