@@ -6,14 +6,11 @@ from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta, timezone
 
-import json_body
-import number_from
-import position_from
 from flask import Blueprint, Response, jsonify
 
 from leafcam.base.memory import trim_heap
 from leafcam.field.station import SURVEY_FACTS, Station
-from leafcam.field.web.inputs import gc
+from leafcam.field.web.inputs import json_body, number_from, position_from
 from leafcam.field.web.uploads import MAX_BUNDLE_MB, received
 from leafcam.hardware.board import temperature
 from leafcam.imaging.framing import choose_box
