@@ -49,6 +49,11 @@ def together(identifier: Identifier, photos: Sequence[LabelledPhoto]) -> list[li
     return rows
 
 
+def given(identifier: Identifier, photos: Sequence[LabelledPhoto]) -> list[str]:
+    answers = [identifier.identify(photo.path, plant=photo.label[0]) for photo in photos]
+    return row(identifier.model, "the plant is given", answers, [photo.label for photo in photos])
+
+
 def spoilt(identifier: Identifier, photos: Sequence[LabelledPhoto]) -> list[list[str]]:
     def blur(share: float) -> Callable[[Image.Image], Image.Image]:
         return lambda image: image.filter(ImageFilter.GaussianBlur(share * min(image.size)))
@@ -92,7 +97,7 @@ def main() -> None:
     identifier, photos = Identifier(options.bundle), read_dataset([options.photos]).photos
     some = photos[:: len(photos) // 60 + 1]
     heading = ["", "Answers", "Plant", "Full label", "Named", "Named right", "Calibration", "Refused as"]
-    print(table([heading, *together(identifier, photos), *spoilt(identifier, some)]))
+    print(table([heading, *together(identifier, photos), given(identifier, photos), *spoilt(identifier, some)]))
     print(hidden(identifier, some))
 
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Print the figures of docs/figures.md, in its order: figures.sh DATA WORKING_FOLDER. It takes some hours.
+# Print the figures of docs/figures.md, and some more: figures.sh DATA WORKING_FOLDER. It takes some hours.
 set -eu
 data=$(cd "$1" && pwd)
 here=$(cd "$(dirname "$0")" && pwd)
@@ -35,13 +35,18 @@ python "$here/strangers.py" "$data" piper
 python "$here/strangers.py" "$data" field --plants Apple Corn Tomato
 python "$here/teaching.py" field-field.leafcam "$data/field/test" "$data/piper" "$data/swedish/test" "$data/unknown/other-plants"
 
+mkdir -p without-tinospora
+for plant in "$data"/piper/train/*; do [ "${plant##*/}" = Tinospora ] || ln -sfn "$plant" without-tinospora/; done
+leafcam train without-tinospora -o hard && leafcam convert hard -o hard.leafcam
+python "$here/teaching.py" hard.leafcam "$data/piper/test" "$data/piper" "$data/swedish/test" --plants Tinospora
+
 betel=$(find "$data/piper/test/Piper/Piper betle" -name '*.jpg' | sort | head -n 1)
 for name in field-field fast-field lite-field starter; do leafcam bench --model "$name.leafcam"; done
 python "$here/speed.py" field-piper.leafcam fast-piper.leafcam lite-piper.leafcam "$betel" "$data/piper/test"
 python "$here/tuned_mobilenet.py" "$data" piper field-piper.leafcam fast-piper.leafcam lite-piper.leafcam
 python "$here/cluster.py" field-piper.leafcam "$data/piper/test"
 
-python "$here/memory.py" field-field.leafcam "$data/piper/train/Guava"
+python "$here/memory.py" field-field.leafcam "$data/piper/train/Guava" --under "${MEMORY_CAP:-}"
 python "$here/field.py" field-field.leafcam "$data/piper/train/Guava"
 python "$here/pages.py" field-field.leafcam 500 50000
 python "$here/journal.py" 5000 50000
