@@ -50,7 +50,7 @@ def run(*command, status=0, **options):
     return Result(done.returncode, done.stdout, done.stderr)
 
 
-def leaf(style=0, seed=99):
+def leaf(style=0, seed=96):
     return draw_leaf(DEMO_PLANTS[style], np.random.default_rng([seed, style]))
 
 
