@@ -1,6 +1,7 @@
 """The order of the installer's steps. `make test-boot` runs the steps themselves."""
 
 import os
+import shutil
 from unittest import mock
 
 import pytest
@@ -15,7 +16,10 @@ def pi(tmp_path, monkeypatch):
     steps = mock.Mock()
     steps.service.UNIT = "unit"
     steps.service.start.side_effect = lambda release: (tmp_path / "unit").write_text(str(release))
-    steps.unpack.side_effect = lambda _, release: release.mkdir(parents=True)
+    steps.unpack.side_effect = lambda payload, release: (
+        release.mkdir(parents=True),
+        shutil.copy(payload / "payload.json", release),
+    )
     for name in ("service", "run", "unpack", "set_up_hotspot"):
         monkeypatch.setattr(installer, name, getattr(steps, name))
     for name, path in {"HOME": "opt", "CURRENT": "opt/current", "UNITS": "."}.items():
