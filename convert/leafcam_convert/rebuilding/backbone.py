@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from safetensors.numpy import load_file
 
 from leafcam.base.arrays import Integers
 from leafcam.imaging.framing import network_input
@@ -71,7 +70,7 @@ def main() -> None:
         small = [network_input(Image.fromarray(each), (0, 0, DINOV2.size, DINOV2.size), SIZE) for each in large]
         return Batch(np.array(small), labels[members], teachers[members, views])
 
-    network = Tunable(load_file(DINOV2.weights.file(None)), SIZE, 0, RANK, SYLLABUS.seed)
+    network = Tunable(DINOV2.tensors(DINOV2.weights.file(None)), SIZE, 0, RANK, SYLLABUS.seed)
     digests = [photo.digest for photo in photos]
     changes = school(network, head, SYLLABUS, batch_at, repr((digests, SIZE, RANK)))
     LEAF_FILE.write_bytes(difference_file(DINOV2.weights.digest(None), SIZE, changes, picture_digests(photos)))
