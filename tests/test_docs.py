@@ -12,30 +12,30 @@ from leafcam.cli import parser_for
 PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
 
 
-def text_of(page):
-    return page.read_text(encoding="utf-8")
+def text_of(doc):
+    return doc.read_text(encoding="utf-8")
 
 
-def commands_in(page):
-    lines = "".join(re.findall(r"```sh\n(.*?)```", text_of(page), re.DOTALL)).replace("\\\n", "").splitlines()
+def commands_in(doc):
+    lines = "".join(re.findall(r"```sh\n(.*?)```", text_of(doc), re.DOTALL)).replace("\\\n", "").splitlines()
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("leafcam ")]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_commands_are_understood(page):
-    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(page)):
-        target = page.parent / path if path else page
+@pytest.mark.parametrize("doc", PAGES, ids=lambda doc: doc.name)
+def test_links_lead_somewhere_and_commands_are_understood(doc):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(doc)):
+        target = doc.parent / path if path else doc
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor
-    for command in commands_in(page):
+    for command in commands_in(doc):
         if not re.search(r"[\[|]|\.backbone", " ".join(command)):  # A synopsis, or a file that must exist.
             parser_for(command).parse_args(command)
 
 
 def test_the_readme_leads_to_every_page():
-    assert [page.name for page in PAGES if f"{page.name})" not in text_of(REPOSITORY / "README.md")] == ["README.md"]
+    assert [doc.name for doc in PAGES if f"{doc.name})" not in text_of(REPOSITORY / "README.md")] == ["README.md"]
 
 
 def test_the_command_reference_is_up_to_date():
