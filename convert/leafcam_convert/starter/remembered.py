@@ -7,6 +7,7 @@ import numpy as np
 
 from leafcam_convert.starter import LEARNED
 from leafcam_convert.starter.learned import load_learned
+from leafcam_train.base.rounding import rounded, unrounded
 from leafcam_train.learners.wutrf import Search
 from leafcam_train.pipeline.earlier import Earlier
 from leafcam_train.pipeline.memory import Memory
@@ -32,7 +33,8 @@ def save_remembered(memory: Memory) -> None:
         replace(photo, name="", inspection=photo.inspection._replace(fingerprint=0 * photo.inspection.fingerprint))
         for photo in (memory.photos[index] for index in kept)
     ]
-    arrays = Memory(photos, memory.features[kept][:, KEPT_VIEWS], memory.licences).arrays(steps_per_spread=2)
+    features = rounded(unrounded(memory.features, kept)[:, KEPT_VIEWS], steps_per_spread=2)
+    arrays = Memory(photos, features, memory.licences).arrays()
     np.savez_compressed(REMEMBERED, allow_pickle=False, **arrays)
 
 

@@ -35,7 +35,8 @@ def on_cluster(address: str | None) -> Iterator[None]:
         client.wait_for_workers(1, WAIT_SECONDS)
     except (OSError, ValueError) as error:
         raise LeafcamError(
-            f"No worker answers through {address} ({error})", "Start 'dask scheduler' there, and 'dask worker ADDRESS'"
+            f"No Dask worker can be reached at {address} ({error})",
+            "Start 'dask scheduler' there, and 'dask worker ADDRESS'",
         ) from None
     token = _cluster.set(client)
     try:
@@ -52,8 +53,7 @@ def is_on_cluster() -> bool:
 def spread(job: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """The results in order. `job` is called from many threads, and each worker unpickles it once."""
     if not (client := _cluster.get()):
-        with ThreadPoolExecutor(threads) as pool:
-            yield from _in_order(lambda item: pool.submit(job, item), items, 2 * threads)
+        yield from in_threads(job, items, threads)
         return
     from distributed import WorkerPlugin
 
@@ -68,6 +68,12 @@ def spread(job: Callable[[Item], Result], items: Iterable[Item], threads: int) -
             yield from results
     finally:
         client.unregister_worker_plugin(name)
+
+
+def in_threads(job: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """The results in order. The job must spend its time outside Python to gain by it."""
+    with ThreadPoolExecutor(threads) as pool:
+        yield from _in_order(lambda item: pool.submit(job, item), items, 2 * threads)
 
 
 def _on_worker(name: str, batch: Sequence[Any]) -> list[Any]:

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from leafcam.base.arrays import Floats
+from leafcam.base.spreading import in_threads
 from leafcam.inference.runtime import core_count
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
 
 MAX_FITS = 4
-FITS_BYTES = 1.5 * 10**9
+FITS_BYTES = 0.7 * 10**9
 
 
 @contextmanager
@@ -32,13 +32,6 @@ def one_thread_each() -> Iterator[None]:
         yield
 
 
-def fits_at_once(features: Floats) -> int:
-    """Each holds two copies of the features, so a large set is fitted one fold at a time."""
-    return max(1, min(MAX_FITS, int(FITS_BYTES / (2 * features.nbytes + 1))))
-
-
-def side_by_side(work: Callable[[Given], Result], items: Iterable[Given], most: int = MAX_FITS) -> Iterator[Result]:
-    """The results in order. The work must spend its time outside Python."""
-    yield from Parallel(
-        min(core_count(), most), prefer="threads", return_as="generator", pre_dispatch="n_jobs", batch_size=1
-    )(map(delayed(work), items))
+def side_by_side(fit: Callable[[Given], Result], items: Iterable[Given], features: Floats) -> Iterator[Result]:
+    """The results in order. Each fit holds about two copies of `features`, so large ones go one at a time."""
+    return in_threads(fit, items, max(1, min(core_count(), MAX_FITS, int(FITS_BYTES / (2 * features.nbytes + 1)))))

@@ -19,7 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_training_options(parser, default_recipe="field")
     parser.set_defaults(recipe=None)
     parser.add_argument(
-        "--from", dest="earlier", metavar="MODEL", help="a model folder, or starter: keep its plants too"
+        "--from",
+        dest="earlier",
+        metavar="MODEL",
+        help="keep the plants of this model folder too; or give the word starter",
     )
     parser.add_argument("-o", "--output", type=Path, metavar="MODEL", help="the model folder to write")
     parser.add_argument("--dry-run", action="store_true", help="only show how the photos would be read")
@@ -34,7 +37,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def backbone(text: str) -> str:
     if text not in BACKBONE_NAMES and not Path(text).is_file():
-        raise argparse.ArgumentTypeError(f"'{text}' is no file from 'adapt', and none of {', '.join(BACKBONE_NAMES)}")
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is neither a file from 'adapt' nor one of {', '.join(BACKBONE_NAMES)}"
+        )
     return text
 
 
@@ -59,6 +64,7 @@ def run(options: argparse.Namespace) -> int:
 def _train(options: argparse.Namespace, listing: Listing) -> None:
     from leafcam_train.base.metrics import headline_rows
     from leafcam_train.data.dataset import read_listed, usable_photos
+    from leafcam_train.data.digests import among
     from leafcam_train.data.taxa import read_names
     from leafcam_train.pipeline.earlier import earlier_model
     from leafcam_train.pipeline.model_folder import require_model_or_nothing, save_model
@@ -97,13 +103,12 @@ def _train(options: argparse.Namespace, listing: Listing) -> None:
     )
     if record.others:
         print(f"It learned to refuse {record.others} photos of other plants, {len(dataset.others)} of them yours.")
-    if (
-        record.held_out
-        and model.seen is not None
-        and not memory
-        and (learned := record.photos - record.held_out["plant"]["of"])
-    ):
+    if learned := among(
+        [photo for photo in dataset.photos if photo.has_file], recipe.sources(options.weights)[0][0].seen
+    ).sum():
         print(f"The backbone has learned from {learned} of the photos, so no score or threshold rests on those.")
+    if (studied := len(model.gallery.points)) < record.photos:
+        print(f"It learned from all of them. A sample of {studied} chose its settings and gave these scores.")
     print("\nOn held-out photos (with 95% intervals):")
     rows = headline_rows(record.held_out or {})
     if record.others_refused is not None:

@@ -1,7 +1,7 @@
 """Find near-duplicates among many photos, and group photos that must stay in one fold."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -24,9 +24,9 @@ def copies_in(gallery: Gallery, points: Floats, fingerprints: Floats) -> Iterato
             yield start + row, other
 
 
-def group_photos(photos: Sequence[LabelledPhoto], gallery: Gallery) -> Integers:
+def group_photos(photos: Sequence[LabelledPhoto], copies: Iterable[tuple[int, int]]) -> Integers:
     """A number for each photo, shared with its near-duplicates and the other photos of its specimen."""
-    links = list(copies_in(gallery, gallery.points, gallery.fingerprints))
+    links = list(copies)
     by_specimen = defaultdict(list)
     for index, photo in enumerate(photos):
         for specimen in photo.specimens:

@@ -25,7 +25,7 @@ def read_names(table: Path, labels: Collection[Label]) -> tuple[dict[Label, str]
     languages = {heading: code for heading in headings if (code := _language(heading))}
     if len(set(languages.values())) < len(languages):
         raise LeafcamError(
-            f"{table} has two columns for one language, among {', '.join(languages)}", "Keep one of them"
+            f"{table} has two columns for one language, among {', '.join(languages)}", "Keep only one of them"
         )
     columns = [*COLUMNS[2:] * (COLUMNS[2] in headings or not languages), *languages]
     known = spellings_of(labels)

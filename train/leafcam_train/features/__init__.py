@@ -15,5 +15,9 @@ class FeatureSource(Protocol):
     general: slice = slice(None)  # its features that no labels of the user's have shaped
     seen: Digests = NO_DIGESTS  # the photos that it learned from
 
+    def prepare(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> None:
+        """Do the slow part for all of them at once, before they are asked for in batches."""
+        return
+
     def of(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> Floats:
         """An array of photos x views x features. The first view is the unaltered one."""

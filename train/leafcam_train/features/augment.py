@@ -27,7 +27,7 @@ def _view(image: Image.Image, box: Box, size: int, index: int, seed: int) -> Pix
         return network_input(image, box, size)
     rng = np.random.default_rng([seed, index])
     alter = (_turned, _among_foliage, _close_up)[(index - 1) % 3]
-    return np.asarray(_relit(_flipped(alter(image, box, size, rng), rng), rng))
+    return np.asarray(relit(flipped(alter(image, box, size, rng), rng), rng))
 
 
 def _turned(image: Image.Image, box: Box, size: int, rng: np.random.Generator) -> Image.Image:
@@ -86,12 +86,12 @@ def _scatter(
     scene.paste(placed, (x, y), placed)
 
 
-def _flipped(view: Image.Image, rng: np.random.Generator) -> Image.Image:
+def flipped(view: Image.Image, rng: np.random.Generator) -> Image.Image:
     choice = int(rng.integers(len(Image.Transpose) + 1))
     return view if choice == len(Image.Transpose) else view.transpose(Image.Transpose(choice))
 
 
-def _relit(view: Image.Image, rng: np.random.Generator) -> Image.Image:
+def relit(view: Image.Image, rng: np.random.Generator) -> Image.Image:
     if rng.random() < 0.3:
         view = view.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.2)))
     view = ImageEnhance.Color(view).enhance(rng.uniform(0.8, 1.35))

@@ -1,7 +1,8 @@
 """Pretrained features of every view of every photo, computed once."""
 
+import shutil
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -21,9 +22,11 @@ from leafcam_train.features.augment import views_of
 from leafcam_train.features.views import photo_views
 from leafcam_train.networks.backbones import LEAF, Backbone
 from leafcam_train.networks.differences import TRUNK_FEATURES
+from leafcam_train.networks.quantized import quantized
 
 MAX_THREADS = 16  # Each has an interpreter of its own.
 ViewMaker = Callable[[Image.Image, int, int, int], Pixels]  # from a photo, a size, a count and a seed
+Recall = Callable[[str], Floats | None]  # from the digest of a photo that has no file, to its features
 
 
 class BackboneFeatures(FeatureSource):
@@ -38,39 +41,48 @@ class BackboneFeatures(FeatureSource):
         if difference := backbone.difference:
             self.seen, self.general = difference.seen, slice(TRUNK_FEATURES)
             self.trunk = LEAF, f"{LEAF}-{(difference.trunk or difference.digest)[:12]}-{backbone.size}px"
-        self._loaded: dict[str, Floats] = {}
+        self.recall: Recall = lambda digest: None
+        self._announced: set[str] = set()
 
-    def remember(self, by_digest: Mapping[str, Floats]) -> None:
-        self._loaded |= by_digest
+    def prepare(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> None:
+        for _ in self._each(photos, views):
+            pass
 
     def of(self, photos: Sequence[LabelledPhoto], views: int = VIEWS) -> Floats:
-        def lacking() -> list[LabelledPhoto]:
-            return [photo for photo in photos if len(self._loaded.get(photo.digest, ())) < views]
+        found = np.empty(0, np.float32)
+        for index, features in self._each(photos, views):
+            found = found if found.size else np.empty((len(photos), views, features.shape[1]), np.float32)
+            found[index] = features[:views]
+        return found
 
-        wanted = lacking()
-        for photo in wanted:
-            if (cached := self._cache.get(photo.digest)) is not None:
-                self._loaded[photo.digest] = cached
-        missing = lacking()
-        if wanted:
+    def _each(self, photos: Sequence[LabelledPhoto], views: int) -> Iterator[tuple[int, Floats]]:
+        """The cached ones come first. None is kept in memory."""
+        missing, new = [], {photo.digest for photo in photos if photo.has_file} - self._announced
+        for index, photo in enumerate(photos):
+            features = self._cache.get(photo.digest) if photo.has_file else self.recall(photo.digest)
+            if features is None or len(features) < views:
+                missing.append(index)
+            else:
+                yield index, features
+        if new or missing:
+            self._announced |= new
             title = self.name if self.backbone.difference else self.backbone.weights.name
-            warn(f"{title}: {len(wanted) - len(missing)} photos cached, {len(missing)} to compute")
+            warn(f"{title}: {len(photos) - len(missing)} photos cached, {len(missing)} to compute")
         if missing:
-            self._compute(missing, views)
-        return np.array([self._loaded[photo.digest][:views] for photo in photos])
+            yield from zip(missing, self._computed([photos[index] for index in missing], views), strict=True)
 
     @cached_property
     def _runner(self) -> "_Runner":
         return _Runner(self.backbone, self._weights_folder and self._weights_folder.absolute(), self._maker)
 
-    def _compute(self, photos: Sequence[LabelledPhoto], views: int) -> None:
+    def _computed(self, photos: Sequence[LabelledPhoto], views: int) -> Iterator[Floats]:
         if not is_on_cluster():
             self._runner.ready()  # Here, Ctrl-C can still stop a download.
         wanted = ((replace(photo, path=photo.path.absolute()), views) for photo in photos)
         computed = spread(self._runner, wanted, min(core_count(), MAX_THREADS))
         for photo, features in progress(zip(photos, computed, strict=True), "Features", total=len(photos)):
             self._cache.put(photo.digest, features)
-            self._loaded[photo.digest] = features
+            yield features
 
 
 class _Runner:
@@ -96,14 +108,10 @@ class _Runner:
             return self._run
 
     def _load(self) -> Callable[[Pixels], Floats]:
-        from leafcam_train.networks.architectures import tf
-        from leafcam_train.networks.quantize import DYNAMIC, quantize
-
-        network = self._backbone.load(self._weights_folder)
-        if not network.transformer or tf.config.list_physical_devices("GPU"):
-            return network.features_of_all
+        if not self._backbone.transformer or _has_gpu():
+            return self._backbone.load(self._weights_folder).features_of_all
         # On a processor the device's own form of a transformer is twice as fast.
-        flatbuffer, own = quantize(network, DYNAMIC, []), threading.local()
+        flatbuffer, own = quantized(self._backbone, self._weights_folder), threading.local()
 
         def run(views: Pixels) -> Floats:
             if not hasattr(own, "network"):
@@ -111,3 +119,11 @@ class _Runner:
             return np.array([own.network.features(view) for view in views])
 
         return run
+
+
+def _has_gpu() -> bool:
+    if not shutil.which("nvidia-smi"):  # To ask TensorFlow takes seconds, and 700 MB.
+        return False
+    from leafcam_train.networks.architectures import tf
+
+    return bool(tf.config.list_physical_devices("GPU"))

@@ -5,6 +5,7 @@ from typing import Any, Protocol, Self
 
 from leafcam.base.arrays import Floats, Integers, Mask
 from leafcam.model.voter import Voter
+from leafcam_train.base.batches import Table
 
 Watch = Callable[[list[Any], str], Iterable[Any]]  # wraps a list of steps, to show progress
 
@@ -37,7 +38,7 @@ class Learner(Protocol):
     ) -> Self: ...
 
     def fit_with(
-        self, settings: Any, X: Floats, y: Integers, groups: Integers, subclasses: Integers, sample_weight: Floats
+        self, settings: Any, X: Table, y: Integers, groups: Integers, subclasses: Integers, sample_weight: Floats
     ) -> Self:
         """Fit once, with settings that are already chosen."""
 

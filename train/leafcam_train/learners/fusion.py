@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cholesky, eigh, solve_triangular
+from scipy.sparse import csc_array
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 
 from leafcam.base.arrays import Floats, Integers
+from leafcam_train.base.batches import Table, batches, in_memory
+
+WIDE = 2500  # columns
 
 
 class PcaFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -21,26 +25,42 @@ class PcaFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.n_components = n_components
         self.widths = widths
 
-    def fit(self, X: Floats, y: object = None) -> Self:
-        self.mean_ = X.mean(axis=0)
-        # The floor keeps a unit that hardly ever fires from turning rounding noise into signal.
-        by_network = np.split(X.var(axis=0), np.cumsum(self.widths or [])[:-1].astype(int))
-        self.scale_ = np.sqrt(np.concatenate([each + 0.02 * each.mean() + 1e-12 for each in by_network]))
+    def fit(self, X: Table, y: object = None) -> Self:
         rows, columns = X.shape
         count = max(1, min(self.n_components, rows - 1, columns))
-        solver = "covariance_eigh" if columns <= min(2 * rows, 2500) else "auto"
-        with np.errstate(invalid="ignore"):
-            pca = PCA(count, svd_solver=solver, copy=False, random_state=0).fit((X - self.mean_) / self.scale_)
-        self.components_ = pca.components_
-        self.spreads_ = np.sqrt(np.maximum(pca.explained_variance_, 1e-6))
+        if 2 * rows < columns or (columns > WIDE and rows < columns):  # The covariance would be the larger problem.
+            X = in_memory(X)
+            self.mean_, self.scale_ = X.mean(axis=0), self._scale(X.var(axis=0))
+            with np.errstate(invalid="ignore"):
+                pca = PCA(count, copy=False, random_state=0).fit((X - self.mean_) / self.scale_)
+            variances, self.components_ = pca.explained_variance_, pca.components_
+        else:
+            self.mean_, covariance = _moments(X)
+            self.scale_ = self._scale(covariance.diagonal())
+            variances, axes = eigh(covariance / np.outer(self.scale_, self.scale_), driver="evd", overwrite_a=True)
+            variances, self.components_ = variances[::-1][:count], np.ascontiguousarray(axes.T[::-1][:count])
+        self.spreads_ = np.sqrt(np.maximum(variances, 1e-6))
+        self.matrix_ = self.components_ / self.scale_
         return self
 
     def transform(self, X: Floats) -> Floats:
         return np.asarray((X - self.mean_) @ self.matrix_.T)
 
-    @property
-    def matrix_(self) -> Floats:
-        return np.asarray(self.components_ / self.scale_)
+    def _scale(self, variances: Floats) -> Floats:
+        # The floor keeps a unit that hardly ever fires from turning rounding noise into signal.
+        by_network = np.split(variances, np.cumsum(self.widths or [])[:-1].astype(int))
+        return np.asarray(np.sqrt(np.concatenate([each + 0.02 * each.mean() + 1e-12 for each in by_network])))
+
+
+def _moments(X: Table) -> tuple[Floats, Floats]:
+    """The mean and the covariance."""
+    totals = [batch.sum(axis=0, dtype=np.float64) for _, batch in batches(X)]
+    mean = (np.sum(totals, axis=0) / len(X)).astype(np.float32)
+    products = np.zeros((len(mean), len(mean)))
+    for _, batch in batches(X):
+        centred = batch - mean
+        products += centred.T @ centred
+    return mean, (products / len(X)).astype(np.float32)
 
 
 class ShrunkDiscriminant(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -54,7 +74,7 @@ class ShrunkDiscriminant(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.shrinkage = shrinkage
 
     def fit(
-        self, X: Floats, y: Integers, sample_weight: Floats | None = None, subclasses: Integers | None = None
+        self, X: Table, y: Integers, sample_weight: Floats | None = None, subclasses: Integers | None = None
     ) -> Self:
         weights = np.ones(len(X)) if sample_weight is None else sample_weight
         finer = subclasses is not None and len(set(subclasses)) > len(set(y))
@@ -65,12 +85,16 @@ class ShrunkDiscriminant(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Floats) -> Floats:
         return np.asarray(X @ self.matrix_.T)
 
-    def _axes(self, X: Floats, labels: Integers, weights: Floats) -> Floats:
+    def _axes(self, X: Table, labels: Integers, weights: Floats) -> Floats:
         classes, index = np.unique(labels, return_inverse=True)
-        centres = np.array([np.average(X[labels == each], 0, weights[labels == each]) for each in classes])
+        shares = (weights / np.bincount(index, weights)[index]).astype(np.float32)
+        members = csc_array((shares, (index, np.arange(len(index)))))
+        centres = sum((members[:, rows] @ batch for rows, batch in batches(X)), np.zeros((len(classes), X.shape[1])))
         roots = np.sqrt(weights / weights.sum(), dtype=np.float32)
-        residuals = (X - centres.astype(X.dtype)[index]).astype(np.float32, copy=False) * roots[:, None]
-        within = (residuals.T @ residuals).astype(np.float64)
+        within = np.zeros((X.shape[1], X.shape[1]))
+        for rows, batch in batches(X):
+            residuals = (batch - centres.astype(np.float32)[index[rows]]) * roots[rows, None]
+            within += residuals.T @ residuals
         sphere = (np.trace(within) / len(within) + 1e-9) * np.eye(len(within))
         between = centres - centres.mean(axis=0)
         count = max(1, min(len(classes) - 1, len(within)))

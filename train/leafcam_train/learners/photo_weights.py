@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from leafcam.base.arrays import Floats, Integers
+from leafcam_train.base.batches import Table, first_columns, in_memory
 from leafcam_train.data.folds import assign_folds, held_out_masks
 
 COMPONENTS = 96
@@ -21,8 +22,9 @@ class LikelihoodWeights(BaseEstimator):  # type: ignore[misc]
         self.floor = floor
         self.random_state = random_state
 
-    def fit(self, X: Floats, y: Integers, groups: Integers) -> Self:
-        self.scale_ = X[:, :COMPONENTS].std() + 1e-9
+    def fit(self, table: Table, y: Integers, groups: Integers) -> Self:
+        X = in_memory(first_columns(table, COMPONENTS))
+        self.scale_ = X.std() + 1e-9
         self.classes_ = np.unique(y)
         self.softmaxes_ = []
         likelihood = np.ones(len(y))
@@ -31,7 +33,7 @@ class LikelihoodWeights(BaseEstimator):  # type: ignore[misc]
                 softmax = LogisticRegression(C=0.1, max_iter=60, class_weight="balanced")
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore", ConvergenceWarning)  # Weights need no more precision.
-                    self.softmaxes_.append(softmax.fit(X[~held_out, :COMPONENTS] / self.scale_, y[~held_out]))
+                    self.softmaxes_.append(softmax.fit(X[~held_out] / self.scale_, y[~held_out]))
                 likelihood[held_out] = self._likelihood(softmax, X[held_out], y[held_out])
         self.weights_ = self._weight(likelihood)
         return self

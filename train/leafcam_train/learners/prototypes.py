@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from leafcam.base.arrays import Floats, Integers, Mask
 from leafcam.shape.prototypes import NEIGHBOURS, Prototypes, Referee
 from leafcam.shape.voter import ShapeVoter
+from leafcam_train.base.batches import Table, in_memory
 from leafcam_train.data.folds import assign_folds, held_out_masks
 from leafcam_train.learners import Watch
 from leafcam_train.learners.fusion import PcaFusion, ShrunkDiscriminant
@@ -53,7 +54,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit_with(
         self,
         settings: ShapeSettings,
-        X: Floats,
+        X: Table,
         y: Integers,
         groups: Integers,
         subclasses: Integers,
@@ -61,7 +62,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         self.settings_ = settings
         self.classes_, targets = np.unique(y, return_inverse=True)
-        outlines, textures = self._parts(X)
+        outlines, textures = self._parts(in_memory(X))
         confused = np.eye(len(self.classes_), dtype=bool)
         for held_out in held_out_masks(assign_folds(subclasses, groups, FOLDS, self.random_state)):
             rest = ~held_out

@@ -103,5 +103,5 @@ class WeightedForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         unseen = np.flatnonzero(draws == 0)
         if not len(unseen):
             return tree, np.nan
-        given = tree.predict_proba(X[unseen], check_input=False)[np.arange(len(unseen)), targets[unseen]]
+        given = tree.tree_.value[tree.apply(X[unseen], check_input=False), 0, targets[unseen]]
         return tree, float(np.exp(np.average(np.log(given + 0.01), weights=weights[unseen])))

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import ParameterSampler
 
 from leafcam.base.arrays import Floats, Integers, Mask
-from leafcam_train.base.cores import fits_at_once, side_by_side
+from leafcam_train.base.batches import Table, changed, first_columns, in_memory
+from leafcam_train.base.cores import side_by_side
 from leafcam_train.data.folds import assign_folds, held_out_masks
 from leafcam_train.learners import Watch
 from leafcam_train.learners.calibration import calibrated_loss
@@ -50,13 +51,14 @@ class Search:
 
 @dataclass(frozen=True)
 class Rows:
-    X: Floats
+    X: Table
     y: Integers
     groups: Integers
     subclasses: Integers
     weights: Floats  # as given, before any of WUT-RF's own
 
     def __getitem__(self, mask: Mask) -> "Rows":
+        assert isinstance(self.X, np.ndarray)  # Only the last fit takes rows from the disk.
         return Rows(self.X[mask], self.y[mask], self.groups[mask], self.subclasses[mask], self.weights[mask])
 
 
@@ -71,7 +73,7 @@ class Fused:
 
     def fuse(self, rows: Rows) -> tuple[Floats, Floats]:
         """The points and weights of held-out rows."""
-        points = self.fusion.transform(rows.X)
+        points = in_memory(rows.X, self.fusion.transform)
         weights = self.likelihood.weigh(points, rows.y) if self.likelihood else np.ones(len(points))
         return points, balanced(weights, rows.subclasses)
 
@@ -119,7 +121,7 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         folds, masks = [], held_out_masks(self.folds_)
         weights = np.zeros(len(y))
-        fusions = side_by_side(lambda held_out: self._fuse(rows[~held_out], components), masks, fits_at_once(rows.X))
+        fusions = side_by_side(lambda held_out: self._fuse(rows[~held_out], components), masks, X)
         for held_out, fused in zip(watch(masks, "fusing"), fusions, strict=True):
             points, weights[held_out & scored] = fused.fuse(rows[held_out & scored])
             folds.append((fused, held_out & scored, points))
@@ -144,7 +146,7 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit_with(
         self,
         settings: Settings,
-        X: Floats,
+        X: Table,
         y: Integers,
         groups: Integers | None = None,
         subclasses: Integers | None = None,
@@ -164,14 +166,13 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
 
     def _rows(
-        self, X: Floats, y: Integers, groups: Integers | None, subclasses: Integers | None, weights: Floats | None
+        self, X: Table, y: Integers, groups: Integers | None, subclasses: Integers | None, weights: Floats | None
     ) -> Rows:
         self.classes_, targets = np.unique(y, return_inverse=True)
         groups = np.arange(len(y)) if groups is None else groups
         subclasses = targets if subclasses is None else subclasses
-        return Rows(
-            np.asarray(X, np.float32), targets, groups, subclasses, np.ones(len(y)) if weights is None else weights
-        )
+        X = X.astype(np.float32, copy=False) if isinstance(X, np.ndarray) else X
+        return Rows(X, targets, groups, subclasses, np.ones(len(y)) if weights is None else weights)
 
     def _fit_last(self, rows: Rows) -> Self:
         fused = self._fuse(rows, self.settings_.components)
@@ -183,7 +184,7 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _fuse(self, rows: Rows, components: int) -> Fused:
         fusion = PcaFusion(components, self.widths).fit(rows.X)
-        rows = replace(rows, X=fusion.transform(rows.X))
+        rows = replace(rows, X=changed(rows.X, fusion.transform))
         likelihood = None
         if self.weigh_photos:
             likelihood = LikelihoodWeights(random_state=self.random_state).fit(rows.X, rows.y, rows.groups)
@@ -193,10 +194,10 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _grow(self, fused: Fused, settings: Settings, trees: int) -> tuple[Floats, WeightedForest]:
         rows = fused.rows
         rotation: Floats = np.eye(rows.X.shape[1], dtype=np.float32)[: settings.components]
-        points = rows.X[:, : settings.components]
+        points = first_columns(rows.X, settings.components)
         if settings.shrinkage is not None:
             discriminant = ShrunkDiscriminant(settings.shrinkage).fit(points, rows.y, fused.weights, rows.subclasses)
-            rotation, points = discriminant.matrix_ @ rotation, discriminant.transform(points)
+            rotation, points = discriminant.matrix_ @ rotation, in_memory(points, discriminant.transform)
         leaves = min(settings.max_leaves, self.leaf_budget)
         forest = WeightedForest(
             n_trees=min(trees, self.leaf_budget // leaves) if len(self.classes_) > 1 else 1,
@@ -207,4 +208,4 @@ class WutRandomForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             vote_shrinkage=0.5 if self.weigh_trees else 1.0,
             random_state=self.random_state,
         )
-        return rotation, forest.fit(points, rows.y, fused.weights, rows.groups)
+        return rotation, forest.fit(in_memory(points), rows.y, fused.weights, rows.groups)

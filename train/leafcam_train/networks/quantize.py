@@ -6,13 +6,9 @@ import numpy as np
 
 from leafcam.base.arrays import Floats, Pixels
 from leafcam.base.terminal import native_logs_hidden
-from leafcam_train.base.cache import Cache
 from leafcam_train.networks.architectures import tf
 from leafcam_train.networks.running import KerasNetwork
-
-DYNAMIC = "dynamic-int8"
-# Smallest and fastest first, safest last.
-SCHEMES = ("int8", DYNAMIC, "float16", "float32")
+from leafcam_train.networks.schemes import DYNAMIC, SCHEMES, dynamic_cache
 
 
 def schemes_for(network: KerasNetwork) -> list[str]:
@@ -23,7 +19,7 @@ def quantize(network: KerasNetwork, scheme: str, views: Sequence[Pixels]) -> byt
     """`views` show full int8 the range of each activation."""
     if scheme != DYNAMIC or not network.identity:
         return _converted(network, scheme, views)
-    cache = Cache(f"{DYNAMIC}-tensorflow-{tf.__version__}")
+    cache = dynamic_cache()
     if (flatbuffer := cache.get(network.identity)) is None:
         flatbuffer = np.frombuffer(_converted(network, scheme, views), np.uint8)
         cache.put(network.identity, flatbuffer)
@@ -31,8 +27,6 @@ def quantize(network: KerasNetwork, scheme: str, views: Sequence[Pixels]) -> byt
 
 
 def _converted(network: KerasNetwork, scheme: str, views: Sequence[Pixels]) -> bytes:
-    from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
-
     def samples() -> Iterator[list[Floats]]:
         for view in views:
             sample = view[None].astype(np.float32)
@@ -44,7 +38,7 @@ def _converted(network: KerasNetwork, scheme: str, views: Sequence[Pixels]) -> b
         # A fixed batch of one makes every shape static, as XNNPACK needs.
         shape = tf.TensorSpec((1, network.size, network.size, 3))
         traced = tf.function(network.model, autograph=False).get_concrete_function(shape)
-        converter = tf.lite.TFLiteConverter.from_concrete_functions([convert_variables_to_constants_v2(traced)])
+        converter = tf.lite.TFLiteConverter.from_concrete_functions([traced])
         if scheme != "float32":
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
         if scheme == "float16":

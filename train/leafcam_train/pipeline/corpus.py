@@ -1,21 +1,21 @@
 """The training photos, with what all stages share: their gallery, their groups and their roles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from leafcam.base.arrays import Floats, Integers, Mask
+from leafcam.base.arrays import Integers, Mask
 from leafcam.base.errors import LeafcamError
 from leafcam.inference.reading import Reading, VotesOf
 from leafcam.model.background import Background
 from leafcam.model.gallery import Gallery
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.data.digests import among
-from leafcam_train.data.duplicates import group_photos
+from leafcam_train.data.duplicates import copies_in, group_photos
 from leafcam_train.data.sufficiency import require_enough_photos, require_enough_specimens
 from leafcam_train.features.learned import FIT, UNSEEN, assign_roles
-from leafcam_train.features.pretrained import BackboneFeatures
+from leafcam_train.features.pretrained import BackboneFeatures, Recall
 from leafcam_train.learners.galleries import GallerySource
 from leafcam_train.pipeline.recipe_kinds import Recipe
 from leafcam_train.pipeline.tasks import tasks_for
@@ -28,7 +28,7 @@ class Corpus:
         recipe: Recipe,
         seed: int,
         weights_folder: Path | None,
-        remembered: Mapping[str, Floats] | None = None,
+        remembered: Recall | None = None,
     ) -> None:
         require_enough_photos(photos)
         self.photos = photos
@@ -40,11 +40,11 @@ class Corpus:
         first = self.plant_sources[0]
         if remembered:
             assert isinstance(first, BackboneFeatures)
-            first.remember(remembered)
+            first.recall = remembered
         fingerprints = np.array([photo.inspection.fingerprint for photo in photos], np.float16)
         self.gallery_source = GallerySource(first.of(photos)[..., first.general], self.tasks[0].targets, fingerprints)
         self.gallery = self.gallery_source.fit()
-        self.groups = group_photos(photos, self.gallery)
+        self.groups = group_photos(photos, copies_in(self.gallery, self.gallery.points, fingerprints))
         require_enough_specimens(photos, self.groups)
         self.roles = (
             assign_roles(self.tasks[0].subclasses, self.groups) if recipe.deep_cnn else np.full(len(photos), UNSEEN)

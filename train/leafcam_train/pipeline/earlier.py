@@ -32,14 +32,14 @@ def earlier_model(name: str) -> Earlier:
     teach = "Add plants to its bundle with 'leafcam teach PHOTOS --model NAME.leafcam', or train on all of the photos"
     if path.is_file():
         raise LeafcamError(
-            f"{path} is no model folder, and a bundle keeps no features of its photos",
+            f"{path} is not a model folder, and a bundle keeps no features of its photos",
             f"{teach}. For the starter, give --from {STARTER}",
         )
     trained = load_model(path)
     backbone = trained.memory and trained.backbone(trained.model.plant_stage.extractors[0])
     if not (trained.memory and backbone):
         raise LeafcamError(
-            f"{path} keeps no features of its photos; no model of leafcam 0.1.0, or of the paper or shape recipe, does",
+            f"{path} keeps no features of its photos, since it is from leafcam 0.1 or from the paper or shape recipe",
             teach,
         )
     recipe = replace(FIELD, name=trained.model.training.recipe, plant_backbone=backbone, kind_backbone=backbone)

@@ -32,7 +32,9 @@ class HeldOut:
         votes: dict[str | None, Floats] = {None: learners[0].held_out_votes_[::VIEWS]}
         self.indices = np.flatnonzero(~np.isnan(votes[None][:, 0]))
         if not len(self.indices):
-            raise LeafcamError("Too few specimens to hold any out", "Add photos of other specimens")
+            raise LeafcamError(
+                "There are too few specimens to keep any aside for testing", "Add photos of other specimens"
+            )
         guesses = np.array(self._plants)[votes[None][self.indices].argmax(axis=1)]
         for lesson, learner in zip(lessons[1:], learners[1:], strict=True):
             votes[lesson.task.plant] = _kind_votes(corpus, lesson, learner, self.indices[guesses == lesson.task.plant])

@@ -34,14 +34,21 @@ class Lesson:
 
 def prepare_lesson(corpus: Corpus, task: Task) -> Lesson:
     sources = _sources(corpus, task)
-    blocks = [source.of(corpus.select(task.members)) for source in sources]
-    X = np.concatenate(blocks, axis=2).reshape(len(task.members) * VIEWS, -1)
-    y, groups, subclasses, weights = (
-        np.repeat(each, VIEWS)
-        for each in (task.targets, corpus.groups[task.members], task.subclasses, corpus.weights[task.members])
-    )
+    y, groups, subclasses, weights = row_labels(task, corpus.groups, corpus.weights)
     scored = np.repeat(corpus.scorable[task.members], VIEWS) & (np.arange(len(y)) % VIEWS == 0)
-    return Lesson(task, sources, [block.shape[2] for block in blocks], X, y, groups, subclasses, weights, scored)
+    X = row_features(sources, corpus.select(task.members))
+    widths = [source.of(corpus.select(task.members[:1])).shape[2] for source in sources]
+    return Lesson(task, sources, widths, X, y, groups, subclasses, weights, scored)
+
+
+def row_features(sources: Sequence[FeatureSource], photos: Sequence[LabelledPhoto]) -> Floats:
+    return np.concatenate([source.of(photos) for source in sources], axis=2).reshape(len(photos) * VIEWS, -1)
+
+
+def row_labels(task: Task, groups: Integers, weights: Floats) -> tuple[Integers, Integers, Integers, Floats]:
+    """Each row's target, group, subclass and weight. `groups` and `weights` are those of all photos."""
+    photo = np.repeat(np.arange(len(task.members)), VIEWS)
+    return task.targets[photo], groups[task.members][photo], task.subclasses[photo], weights[task.members][photo]
 
 
 def _sources(corpus: Corpus, task: Task) -> list[FeatureSource]:

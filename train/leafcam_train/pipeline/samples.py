@@ -51,7 +51,7 @@ def check_photos(corpus: Corpus, rng: np.random.Generator) -> Mask:
         if (checked & at_hand).sum() >= wanted:
             break
     if not checked.any():
-        raise LeafcamError("Too few specimens to hold any out", "Add photos of other specimens")
+        raise LeafcamError("There are too few specimens to keep any aside for testing", "Add photos of other specimens")
     return checked
 
 

@@ -6,6 +6,7 @@ from sklearn.base import clone
 from leafcam.base.arrays import Mask
 from leafcam.base.progress import progress
 from leafcam.model.stage import Calibration, Stage
+from leafcam_train.base.batches import in_memory
 from leafcam_train.features import VIEWS
 from leafcam_train.learners import Learner
 from leafcam_train.pipeline.corpus import Corpus
@@ -36,7 +37,7 @@ def refit_without(learner: Learner, lesson: Lesson, left_out: Mask) -> Learner:
 
 
 def as_stage(learner: Learner, lesson: Lesson, calibration: Calibration) -> Stage:
-    points = learner.transform(lesson.X)
+    points = in_memory(lesson.X, learner.transform)
     centres = np.array([points[lesson.y == target].mean(axis=0) for target in learner.classes_])
     variances = (points - centres[lesson.y]).var(axis=0) + 1e-9
     directions = ((centres - centres.mean(axis=0)) / variances).astype(np.float32)

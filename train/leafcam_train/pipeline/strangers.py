@@ -11,7 +11,7 @@ from leafcam.base.progress import progress
 from leafcam.inference.reading import Reading
 from leafcam.model.background import Background
 from leafcam.model.stage import Calibration
-from leafcam_train.base.cores import fits_at_once, side_by_side
+from leafcam_train.base.cores import side_by_side
 from leafcam_train.features import VIEWS
 from leafcam_train.learners import Learner
 from leafcam_train.pipeline.backgrounds import Backgrounds, first_stage_only
@@ -57,7 +57,5 @@ def left_out_readings(corpus: Corpus, lesson: Lesson, learner: Learner, backgrou
             corpus.read(index, gallery, background, each) for index, each in zip(scored.tolist(), votes, strict=True)
         ]
 
-    done = progress(
-        side_by_side(without, chosen.tolist(), fits_at_once(lesson.X)), "Leaving plants out", "plant", len(chosen)
-    )
+    done = progress(side_by_side(without, chosen.tolist(), lesson.X), "Leaving plants out", "plant", len(chosen))
     return [reading for readings in done for reading in readings]

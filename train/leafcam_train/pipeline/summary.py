@@ -1,7 +1,6 @@
 """What a model says of itself: its id, what it learned from, and which of those photos it doubts."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
@@ -9,7 +8,7 @@ from leafcam.base.labels import labels_agree
 from leafcam.bundle.model_format import parts_of
 from leafcam.inference.answer import Answer
 from leafcam.model import Model
-from leafcam.model.training import Count, Training
+from leafcam.model.training import Training
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.features.pretrained import BackboneFeatures
 from leafcam_train.learners import Learner
@@ -35,9 +34,6 @@ def describe_training(corpus: Corpus, learners: Sequence[Learner]) -> Training:
     return Training(
         recipe=corpus.recipe.name,
         seed=corpus.seed,
-        photos=len(corpus.photos),
-        groups=len(set(corpus.groups)),
-        counts=tuple(Count(*each) for each in Counter(photo.label for photo in corpus.photos).items()),
         settings=tuple(asdict(learner.settings_) for learner in learners),
     )
 

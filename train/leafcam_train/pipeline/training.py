@@ -1,5 +1,6 @@
 """The order of training: from labelled photos to everything that a model folder holds."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from leafcam.base.arrays import Mask
 from leafcam.base.labels import Label
 from leafcam.model import Model
-from leafcam.model.training import Suspect, Training
+from leafcam.model.training import Count, Suspect, Training
 from leafcam_train.background.choosing import choose_others
 from leafcam_train.base.cores import one_thread_each
 from leafcam_train.base.metrics import headline, refusal_curve
@@ -18,6 +19,7 @@ from leafcam_train.features.learned import DeepCnnFeatures
 from leafcam_train.features.pretrained import BackboneFeatures
 from leafcam_train.learners import Learner
 from leafcam_train.pipeline.backgrounds import Backgrounds
+from leafcam_train.pipeline.collection import Collection
 from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.pipeline.held_out import HeldOut
 from leafcam_train.pipeline.lessons import Lesson, prepare_lesson
@@ -42,10 +44,11 @@ def train(
     memory: Memory | None = None,
 ) -> Trained:
     """`others` are the user's own photos of plants to refuse. `memory` has the features of those with no file."""
-    corpus = Corpus(photos, recipe, seed, weights_folder, memory.features_by_digest if memory else {})
+    collection = Collection(photos)
+    corpus = Corpus(collection.studied, recipe, seed, weights_folder, memory.recall if memory else None)
     lessons = [prepare_lesson(corpus, task) for task in corpus.tasks]
     learners = [tune(corpus, lesson) for lesson in lessons]
-    chosen = choose_others(corpus.plant_sources[0], photos, corpus.groups, others, taxa or {})
+    chosen = choose_others(corpus.plant_sources[0], corpus.photos, corpus.groups, others, taxa or {})
     backgrounds = Backgrounds(corpus, chosen, others)
     held_out = HeldOut(corpus, lessons, learners, backgrounds)
     model = _calibrated(corpus, lessons, learners, backgrounds, held_out)
@@ -55,9 +58,20 @@ def train(
     suspects = tuple(Suspect(photo.name, photo.label, answer.best, answer.confidence) for photo, answer in doubtful)
     licences = [*(recipe_licences(corpus, bool(chosen and any(chosen.sources)))), *(memory.licences if memory else ())]
     licences = list(dict.fromkeys(licences))
+    groups = collection.groups(corpus.groups)
     training = replace(
-        model.training, held_out=headline(answers, held_out.truths, model), suspects=suspects, licences=licences
+        model.training,
+        photos=len(photos),
+        groups=len(set(groups)),
+        counts=tuple(Count(*each) for each in Counter(photo.label for photo in photos).items()),
+        held_out=headline(answers, held_out.truths, model),
+        suspects=suspects,
+        licences=licences,
     )
+    fitted = collection.fitted_to_all(lessons, learners, groups)
+    model = model.with_stages(list(map(as_stage, fitted, lessons, (stage.calibration for stage in model.stages))))
+    seen = np.concatenate([corpus.plant_sources[0].seen, collection.unstudied_digests()])
+    model = replace(model, seen=seen if len(seen) else None)
     model = replace(model, id=model_id(model), training=training, taxa=taxa or {}, teaching=backgrounds.teaching())
 
     rng = np.random.default_rng(seed)
@@ -75,7 +89,7 @@ def train(
         weights_folder=weights_folder.resolve() if weights_folder else None,
         check_photos=[Sample.of(photo) for photo in corpus.select(np.flatnonzero(checked)) if photo.has_file],
         range_photos=[Sample.of(photo) for photo in corpus.select(range_photos(corpus, checked, rng))],
-        memory=Memory.of(corpus, others, licences),
+        memory=Memory.of(corpus, photos, groups, others, licences),
         suspect_photos=[Sample.of(photo) for photo, _ in doubtful],
     )
 
@@ -101,7 +115,6 @@ def _calibrated(
     limits = frame_thresholds(
         [photo.inspection.quality for photo in corpus.photos], known.familiarity, left_out.familiarity, bool(background)
     )
-    seen = corpus.plant_sources[0].seen
     draft = Model(
         "",
         first,
@@ -111,7 +124,6 @@ def _calibrated(
         limits,
         Training(),
         background=background,
-        seen=seen if len(seen) else None,
     )
     model = set_thresholds(draft, held_out, others, left_out)
     training = replace(

@@ -43,7 +43,7 @@ def unpack(archive_path: Path, origin: Origin, folder: Path) -> Unpacked:
         with zipfile.ZipFile(archive_path) as archive:
             return _unpack(archive, origin, folder)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, *MALFORMED) as error:
-        raise LeafcamError(f"{archive_path} is damaged or is no zip file ({error})", f"Fetch {origin.url}") from None
+        raise LeafcamError(f"{archive_path} is damaged or is not a zip file ({error})", f"Fetch {origin.url}") from None
 
 
 def _unpack(archive: zipfile.ZipFile, origin: Origin, folder: Path) -> Unpacked:
