@@ -51,6 +51,28 @@ def test_sorting_copies_once_and_overwrites_nothing(tmp_path):
     assert sure and sorted(each.label for each in list_photos([photos / "sorted"]).files) == sure
 
 
+def test_a_stopped_run_goes_on_to_the_same_sheet_and_looks_again_at_what_changed(tmp_path, monkeypatch):
+    photos = shutil.copytree(RELEASED / "photos", tmp_path / "photos")
+    monkeypatch.setenv("LEAFCAM_CACHE", str(tmp_path / "cache"))
+    command, real, looked_at = ("identify", photos, "--model", BUNDLE, "--threads", 1, "--csv"), Identifier.identify, []
+
+    def stopping_once(self, photo, plant):
+        looked_at.append(photo)
+        if len(looked_at) == 4:
+            raise KeyboardInterrupt
+        return real(self, photo, plant)
+
+    monkeypatch.setattr(Identifier, "identify", stopping_once)
+    leafcam(*command, tmp_path / "resumed.csv", status=130)
+    (kept,) = tmp_path.glob("cache/identifying/*")
+    kept.write_bytes(kept.read_bytes() + b'["cut sh')
+    leaf(4).save(looked_at[0])
+    assert "answered 2 of these photos" in leafcam(*command, tmp_path / "resumed.csv").err
+    assert [looked_at.count(each) for each in looked_at[:4]] == [2, 1, 1, 2] and not kept.exists()
+    leafcam(*command, tmp_path / "unbroken.csv")
+    assert (tmp_path / "resumed.csv").read_bytes() == (tmp_path / "unbroken.csv").read_bytes()
+
+
 def test_threads_take_only_a_few_items_ahead():
     items = iter(range(10**6))
     assert next(spread(abs, items, 2)) == 0 and next(items) < 10

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from leafcam.base.atomic import replacing, require_replaceable, require_writable
@@ -39,11 +40,7 @@ def run(options: argparse.Namespace) -> int:
     status = 0
     with on_cluster(options.scheduler), contextlib.ExitStack() as files:
         outputs = _outputs(options, identifier, paths, files)
-        results = (_together if options.together else _apart)(identifier, paths, plant)
-        if options.csv and not options.together:
-            from leafcam.base.progress import progress
-
-            results = progress(results, "Identifying", total=len(paths))
+        results = (_together if options.together else partial(_apart, options))(identifier, paths, plant)
         for photos, result in results:
             if isinstance(result, PhotoError):
                 warn(f"{photos[0]}: {result}")
@@ -90,9 +87,19 @@ def _outputs(
     return outputs
 
 
-def _apart(identifier: Identifier, paths: list[str], plant: str | None) -> Results:
-    whole = [Path(path).absolute() for path in paths] if is_on_cluster() else paths
-    return zip(([path] for path in paths), identifier.identify_each(whole, plant), strict=True)
+def _apart(options: argparse.Namespace, identifier: Identifier, paths: list[str], plant: str | None) -> Results:
+    whole = [str(Path(path).absolute()) for path in paths] if is_on_cluster() else paths
+    identify = partial(identifier.identify_each, plant=plant)
+    if options.csv or options.sort_into or options.scheduler:
+        from leafcam.base.progress import progress
+        from leafcam.results.unfinished import resuming
+
+        given = [Path(each).absolute() for each in options.photos]
+        results = resuming((identifier.model.id, identifier.network_id, plant, given), whole, identify)
+        results = progress(results, "Identifying", total=len(paths)) if options.csv else results
+    else:
+        results = identify(whole)
+    return zip(([path] for path in paths), results, strict=True)
 
 
 def _together(identifier: Identifier, paths: list[str], plant: str | None) -> Results:
