@@ -50,5 +50,5 @@ def candidates_for(
 def first_of(name: str, candidates: Iterator[Candidate], failure: str = "its features change") -> Candidate:
     candidate = next(candidates, None)
     if candidate is None:
-        raise LeafcamError(f"Even with {name} in the safest scheme, {failure}", REMEDY)
+        raise LeafcamError(f"Even with {name} in its most exact number format, {failure}", REMEDY)
     return candidate

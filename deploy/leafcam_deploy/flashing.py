@@ -78,7 +78,7 @@ def flash_image(order: Order, source: Path, output: Path) -> Flashed:
     keys = None
     if output.exists():
         if not output.is_file() or output.samefile(source) or not _is_flashed(output):
-            raise LeafcamError(f"{output} exists, and is no image that flash made", "Choose another name for -o")
+            raise LeafcamError(f"{output} exists, and is not an image that 'flash' made", "Choose another name for -o")
         with opened_image(output, output) as partition:
             keys = _keys_on(partition, order)
     with replacing(output) as scratch:

@@ -31,7 +31,10 @@ def build_payload(
     payload |= {f"{WHEELS}/{wheel.name}": wheel.read_bytes() for wheel in wheels_for(PYTHONS[os_name], machine)}
     payload |= {f"{WHEELS}/leafcam.zip": _app(), BUNDLE: bundle.read_bytes(), KEYS: keys.as_json()}
     if (megabytes := sum(map(len, payload.values())) / 1e6) > MAX_MB:
-        raise LeafcamError(f"With {bundle} the payload is {megabytes:.0f} MB, over {MAX_MB}", "Use a smaller recipe")
+        raise LeafcamError(
+            f"With {bundle}, leafcam would take {megabytes:.0f} MB of the card, and the limit is {MAX_MB} MB",
+            "Use a smaller recipe",
+        )
     manifest = {
         "format": FORMAT,
         "version": VERSION,

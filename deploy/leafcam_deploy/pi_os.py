@@ -20,12 +20,12 @@ def require_pi_os(partition: Partition, name: object) -> None:
     files = set(map(str.lower, partition.files("")))
     if "config.txt" not in files or "root=" not in text_of(partition, "cmdline.txt"):
         raise LeafcamError(
-            f"{name} is no Raspberry Pi boot partition: it needs config.txt, and cmdline.txt with a root= in it",
+            f"{name} is not a Raspberry Pi boot partition: it needs config.txt, and cmdline.txt with a root= in it",
             "Write the card with Raspberry Pi Imager, plug it in again and give the drive named bootfs",
         )
     # A 32-bit image carries a 64-bit kernel too, so only its other kernels give it away.
     if files & KERNELS_32_BIT or re.search(r"^\s*arm_64bit\s*=\s*0", text_of(partition, "config.txt"), re.MULTILINE):
-        raise LeafcamError(f"{name} holds a 32-bit OS, for which there is no LiteRT", WRITE_ANOTHER)
+        raise LeafcamError(f"{name} holds a 32-bit OS, on which the network cannot run", WRITE_ANOTHER)
     if (date := _release_date(partition)) and date < FIRST_BOOKWORM:
         raise LeafcamError(f"{name} holds an OS from {date}, older than Bookworm", WRITE_ANOTHER)
 

@@ -25,10 +25,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(recipe=None)
     parser.add_argument("--test", type=Path, metavar="FOLDER", help="photos to score on; default: some of PHOTOS")
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each row")
-    grid = parser.add_argument_group("the grid, which any of these runs in place of one recipe's comparison")
-    grid.add_argument("--backbones", nargs="+", choices=(*BACKBONE_NAMES, "all"), help="default: dinov2 mobilenet")
-    grid.add_argument("--classifiers", nargs="+", choices=CLASSIFIERS, help="default: all")
-    grid.add_argument("--shares", nargs="+", type=percentage, metavar="PERCENT", help="default: 10 30 50 70 90")
+    grid = parser.add_argument_group("to compare backbones and classifiers, give any of these in place of --recipe")
+    grid.add_argument(
+        "--backbones",
+        nargs="+",
+        choices=(*BACKBONE_NAMES, "all"),
+        help="the backbones to try; default: dinov2 mobilenet",
+    )
+    grid.add_argument("--classifiers", nargs="+", choices=CLASSIFIERS, help="the classifiers to try; default: all")
+    grid.add_argument(
+        "--shares",
+        nargs="+",
+        type=percentage,
+        metavar="PERCENT",
+        help="how much of the photos to learn from; default: 10 30 50 70 90",
+    )
     grid.add_argument("--report", type=Path, metavar="FOLDER", help="write compare.html and compare.json here")
 
 
@@ -48,7 +59,10 @@ def run(options: argparse.Namespace) -> int:
 
     as_grid = options.backbones or options.classifiers or options.shares or options.report
     if as_grid and options.recipe:
-        raise LeafcamError("The grid compares backbones, not recipes", "Leave out --recipe, or the grid's options")
+        raise LeafcamError(
+            "A comparison of backbones, classifiers or shares takes no recipe",
+            "Leave out --recipe, or leave out --backbones, --classifiers, --shares and --report",
+        )
     if options.report:
         require_free(options.report, ("compare.html", "compare.json"))
     # For the grid, the lightest recipe finds the near-duplicates, so that every backbone gets the same splits.
@@ -113,7 +127,10 @@ def _one_recipe(corpus: "Corpus", test: "list[LabelledPhoto] | None", options: a
     warn(f"{len(corpus.photos)} training and {len(test)} test photos.")
     rows = list(compare(corpus, test))
     if not rows:
-        raise LeafcamError("No test photo is both new and under a trained label", "Give other photos to --test")
+        raise LeafcamError(
+            "Every test photo is either a training photo or has a label that was not trained",
+            "Give other photos to --test",
+        )
     if options.json:
         print("\n".join(map(json.dumps, rows)))
     else:

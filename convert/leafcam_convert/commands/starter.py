@@ -11,7 +11,9 @@ from leafcam_train.commands import add_weights_option
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, default=Path("starter.leafcam"), help="default: %(default)s")
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("starter.leafcam"), help="the file to write; default: %(default)s"
+    )
     add_weights_option(parser)
 
 

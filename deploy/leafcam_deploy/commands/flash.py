@@ -19,18 +19,32 @@ APP_OPTIONS = ("camera", "gps", "button", "led")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundle", nargs="?", type=Path, metavar="NAME.leafcam", help="default: the starter model")
-    parser.add_argument("--to", type=Path, required=True, metavar="BOOTFS_OR_IMAGE", help="a drive, .img or .img.xz")
-    parser.add_argument("--country", required=True, metavar="CC", help="where its Wi-Fi is used, such as IN")
-    parser.add_argument("--os", choices=("trixie", "bookworm"), help="default: told from the card")
-    parser.add_argument("-o", "--output", type=Path, metavar="NEW.img", help="default: beside the image given")
+    parser.add_argument(
+        "bundle", nargs="?", type=Path, metavar="NAME.leafcam", help="a bundle; default: the starter model"
+    )
+    parser.add_argument(
+        "--to",
+        type=Path,
+        required=True,
+        metavar="BOOTFS_OR_IMAGE",
+        help="the card's drive named bootfs, or an .img or .img.xz file",
+    )
+    parser.add_argument(
+        "--country", required=True, metavar="CC", help="the country where its Wi-Fi is used, such as IN"
+    )
+    parser.add_argument(
+        "--os", choices=("trixie", "bookworm"), help="the OS on the card; default: found from its files"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="NEW.img", help="the image to write; default: beside the one given"
+    )
     parser.add_argument("--card", type=Path, metavar="PAGE.html", help="the page to print; default: NETWORK.html")
     parser.add_argument("--new-keys", action="store_true", help="replace a used card's passphrase and keys")
     app = parser.add_argument_group("the app's settings, which a card keeps until they are given again")
     app.add_argument("--camera", help="auto (the default), picamera2, rpicam or usb[:N]")
     app.add_argument("--gps", help="gpsd (the default), serial:DEVICE[:BAUD] or off")
     for name in ("--button", "--led"):
-        app.add_argument(name, type=pin, metavar="PIN", help="BCM number, 2 to 27, or off")
+        app.add_argument(name, type=pin, metavar="PIN", help="its GPIO (BCM) number, from 2 to 27, or off")
 
 
 def pin(text: str) -> str:
@@ -47,7 +61,7 @@ def run(options: argparse.Namespace) -> int:
     output = _image_to_write(options.to, options.output)
     country, app_options = _country(options.country), _app_options(options)
     if options.card and (options.card.is_dir() or options.card.suffix.lower() != ".html"):
-        raise LeafcamError(f"{options.card} is no name for a page", "Give --card a name that ends in .html")
+        raise LeafcamError(f"{options.card} is not a name for a web page", "Give --card a name that ends in .html")
     if options.card:
         require_replaceable(options.card, "a page that flash wrote", is_printout)
     require_writable(options.card or Path("card.html"))
@@ -80,7 +94,7 @@ def _image_to_write(target: Path, output: Path | None) -> Path | None:
             f"{target} is neither a folder nor an .img or .img.xz file", "Plug the card in, and give the drive bootfs"
         )
     if output and output.suffix.lower() != ".img":
-        raise LeafcamError(f"{output} is no name for an image", "Give -o a name that ends in .img")
+        raise LeafcamError(f"{output} is not a name for a disk image", "Give -o a name that ends in .img")
     return output or target.with_name(f"{stem}-leafcam.img")
 
 
@@ -89,7 +103,7 @@ def _country(text: str) -> str | None:
     import pycountry
 
     if not (country := pycountry.countries.get(alpha_2=text.strip())):
-        raise LeafcamError(f"'{text}' is no country's code", "Give two letters from ISO 3166, such as IN, GB or US")
+        raise LeafcamError(f"'{text}' is not a country code", "Give two letters from ISO 3166, such as IN, GB or US")
     if country.alpha_2 in WITHOUT_RULES:
         warn(f"Linux has no Wi-Fi rules for {country.name}, so the hotspot will keep to those that hold everywhere.")
         return None

@@ -23,7 +23,9 @@ def plain_text(value: object, what: str, limit: int = MAX_NAME) -> str:
 
 def checked_label(value: object) -> Label:
     if not isinstance(value, list) or len(value) not in (1, 2):
-        raise LeafcamError("A name is a plant and perhaps a kind", "Give a list of one or two texts")
+        raise LeafcamError(
+            "The name must be a plant, or a plant and its kind", "Give it as a list, such as ['Tomato', 'early blight']"
+        )
     plant, *kinds = (" ".join(plain_text(name, "name").split()) for name in value)
     if not plant:
         raise LeafcamError("The plant has no name", "Type one")

@@ -64,7 +64,9 @@ def read_grid(table: Path) -> tuple[list[list[str]], str]:
     headed = max(at for at, cell in enumerate(grid[0], 1) if cell)
     for line, cells in rows:
         if len(cells) < headed:
-            raise LeafcamError(f"{table}, line {line}: fewer cells than the header has", "Fill each, with ? if unknown")
+            raise LeafcamError(
+                f"{table}, line {line}: fewer cells than the header has", "Fill every cell, with ? where it is unknown"
+            )
     columns = [
         column
         for column in zip(*(row for at, row in enumerate(grid) if not at or row != grid[0]), strict=True)
@@ -99,7 +101,7 @@ def _fitted(table: Path, row: Row, width: int, delimiter: str) -> list[str]:
 def _checked(table: Path, line: int, cells: Sequence[str]) -> list[str]:
     stripped = [cell.strip() for cell in cells]
     if any("\n" in cell for cell in stripped):
-        raise LeafcamError(f"{table}, line {line}: a cell spans lines", "Look for an unclosed quote")
+        raise LeafcamError(f"{table}, line {line}: a cell runs over several lines", "Look for an unclosed quote")
     if any(unicodedata.category(c) == "Cc" for c in "".join(stripped).replace("\t", "")):
         raise LeafcamError(f"{table}, line {line}: a cell holds a control character", "Type it again")
     return stripped

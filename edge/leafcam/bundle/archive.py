@@ -103,7 +103,7 @@ def read_bundle(path: Path) -> Bundle:
         with zipfile.ZipFile(path) as archive:
             return _unpack(archive, path)
     except PermissionError:
-        raise ModelError(f"{path} may not be read", "Check its permissions") from None
+        raise ModelError(f"You have no permission to read {path}", "Check its permissions") from None
     except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error, *MALFORMED) as error:
         raise ModelError(
             f"{path} is damaged or is not a leafcam bundle ({error})", "Copy it again, or convert the model again"

@@ -8,7 +8,7 @@ def add_bundle_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", type=Path, metavar="NAME.leafcam", help="a bundle from 'convert'; default: the starter"
     )
-    parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core")
+    parser.add_argument("--threads", type=int, metavar="N", help="how many threads to use; default: one for each core")
 
 
 def add_hardware_options(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,9 @@ def add_hardware_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_plant_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--plant", metavar="NAME", help="you know the plant, and want its species or disease")
+    parser.add_argument(
+        "--plant", metavar="NAME", help="the plant, if you know it and want only its species or disease"
+    )
 
 
 def add_labels_option(parser: argparse.ArgumentParser) -> None:

@@ -26,9 +26,9 @@ COLD_STARTS = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photo", nargs="?", type=Path, metavar="PHOTO", help="default: the bundle's drawn leaf")
+    parser.add_argument("photo", nargs="?", type=Path, metavar="PHOTO", help="the photo to time; default: a drawn leaf")
     add_bundle_options(parser)
-    parser.add_argument("--runs", type=int, default=20, metavar="N", help="default: 20")
+    parser.add_argument("--runs", type=int, default=20, metavar="N", help="how often to time it; default: 20")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
 

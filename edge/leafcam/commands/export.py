@@ -61,7 +61,7 @@ def run(options: argparse.Namespace) -> int:
 def _require_free(output: Path, name: str, sources: Sequence[Path]) -> None:
     require_outside_journals(output)
     if output.resolve() in map(Path.resolve, sources):
-        raise LeafcamError(f"{output} is what is being exported", "Choose another place for -o")
+        raise LeafcamError(f"{output} is the journal or backup that is being exported", "Choose another place for -o")
     if name == "photos":
         if output.exists() and (not output.is_dir() or any(output.iterdir())):
             raise LeafcamError(f"{output} exists and is not empty", "Choose a new folder; 'train' takes several")

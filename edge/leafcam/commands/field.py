@@ -29,10 +29,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_plant_option(parser)
     add_hardware_options(parser)
     parser.add_argument("--every", type=seconds, metavar="SECONDS", help="also capture on a timer")
-    parser.add_argument("--button", type=int, metavar="PIN", help="BCM number of a shutter button")
-    parser.add_argument("--led", type=int, metavar="PIN", help="BCM number of the button's LED")
-    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets a phone in, by HTTPS and with the access key")
-    parser.add_argument("--port", type=int, default=8080, metavar="N", help="default: 8080; 0 picks a free one")
+    parser.add_argument("--button", type=int, metavar="PIN", help="the GPIO (BCM) number of a shutter button")
+    parser.add_argument("--led", type=int, metavar="PIN", help="the GPIO (BCM) number of the button's LED")
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="the address to listen on; 0.0.0.0 lets phones connect, by HTTPS and with the access key",
+    )
+    parser.add_argument(
+        "--port", type=int, default=8080, metavar="N", help="the port to listen on; 0 picks a free one; default: 8080"
+    )
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each record")
 
 
@@ -57,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
     from leafcam.hardware.watchdog import answers, report_to_systemd
 
     if options.led is not None and options.button is None:
-        raise LeafcamError("The LED shows what the button did", "Give --button too")
+        raise LeafcamError("--led needs a button, since the LED shows what the button did", "Give --button too")
     return_freed_memory()
     base_map = options.map and BaseMap(options.map)
     bundle = options.model or starter_bundle()

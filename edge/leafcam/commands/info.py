@@ -15,7 +15,9 @@ from leafcam.model.training import SCORE_TITLES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundle", nargs="?", type=Path, metavar="NAME.leafcam", help="default: the starter model")
+    parser.add_argument(
+        "bundle", nargs="?", type=Path, metavar="NAME.leafcam", help="a bundle; default: the starter model"
+    )
     parser.add_argument("--json", action="store_true", help="print it as JSON")
 
 

@@ -29,7 +29,11 @@ Photos = dict[Label, list[tuple[str, Callable[[], Photo | None]]]]  # each one's
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "sources", nargs="+", type=Path, metavar="FOLDER", help="folders of <plant>/[<kind>/]photo, journals or backups"
+        "sources",
+        nargs="+",
+        type=Path,
+        metavar="FOLDER",
+        help="folders laid out as <plant>/[<kind>/]photo, or journals, or backups",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="NEW.leafcam", help="the bundle to write")
     add_bundle_options(parser)

@@ -57,7 +57,7 @@ def check_gps(source: str, clock: Clock, tell_place: bool = True) -> str:
     stop.set()
     if place is None:
         raise LeafcamError(
-            f"No fix: {gps.state}",
+            f"The GPS has no position: {gps.state}",
             "Start gpsd or give --gps serial:DEVICE, and go under open sky; or let the phone give the place",
         )
     return f"{place.latitude:.5f}, {place.longitude:.5f}" if tell_place else "has a fix"
@@ -67,7 +67,8 @@ def check_clock(clock: Clock) -> str:
     now = clock.now()
     if now.source == UNTRUSTED:
         raise LeafcamError(
-            f"Nothing vouches for the time {now.time}", "Open the app's page on a phone, or attach a GPS receiver"
+            f"The clock says {now.time}, but nothing has set it",
+            "Open the app's page on a phone, or attach a GPS receiver",
         )
     return f"{now.time}, from {now.source}"
 

@@ -20,7 +20,9 @@ class BaseMap:
             tile = self._file.execute("SELECT tile_data FROM tiles LIMIT 1").fetchone()
             credit = self._file.execute("SELECT value FROM metadata WHERE name = 'attribution'").fetchone()
         except sqlite3.DatabaseError as error:
-            raise LeafcamError(f"{path} is no MBTiles map ({error})", "Check the path, or leave out --map") from None
+            raise LeafcamError(
+                f"{path} is not an MBTiles map ({error})", "Check the path, or leave out --map"
+            ) from None
         if not tile or not _kind(tile[0]):
             raise LeafcamError(
                 f"{path} holds no picture tiles", "Export the map as PNG or JPEG tiles; vector tiles cannot be drawn"

@@ -109,7 +109,9 @@ class Station:
             with contextlib.suppress(NoSuchRecord):
                 return record, self.journal.get(new_id)  # The request has come again, and must not take a second photo.
             if len(record.photos) < 2 or index >= len(record.photos):
-                raise LeafcamError("The record has no such photo to spare", "Reload it, or delete the whole record")
+                raise LeafcamError(
+                    "The record has no such photo, or it is the only one", "Reload it, or delete the whole record"
+                )
             photo, rest = record.photos[index], record.photos[:index] + record.photos[index + 1 :]
             alone = replace(record, id=new_id, answer=self._answer([photo], None), photos=(photo,), deleted=to_the_bin)
             alone = replace(alone, verdict=None, taxon=None, teaches=None, note="")

@@ -28,6 +28,6 @@ def power_off() -> None:
     except (OSError, subprocess.SubprocessError) as error:
         detail = error.stderr.strip() if isinstance(error, subprocess.CalledProcessError) else error
         raise LeafcamError(
-            f"The Pi may not be shut down from here ({detail})",
+            f"The app is not allowed to shut the Pi down ({detail})",
             "Every record is saved. Run 'sudo poweroff', or allow it with the polkit rule in docs/field.md",
         ) from None

@@ -41,11 +41,14 @@ def read_labels(table: Path, photos: Sequence[Path]) -> dict[Path, Entry]:
             except LeafcamError as error:
                 raise LeafcamError(f"{where}: {error.cause}", error.remedy) from None
             if row["split"] and not split_of(row["split"]):
-                raise LeafcamError(f"{where}: '{row['split']}' is no split", "Write train, valid or test")
+                raise LeafcamError(f"{where}: '{row['split']}' is not a split", "Write train, valid or test")
             spellings |= spellings_of([label])
             entry = Entry(label, plain_spelling(row["specimen"]) or None, split_of(row["split"]))
             if entries.setdefault(photo, entry) != entry:
-                raise LeafcamError(f"{where}: '{row[file_column]}' has an earlier row that differs", "Keep one of them")
+                raise LeafcamError(
+                    f"{where}: '{row[file_column]}' is also in an earlier row, with other values",
+                    "Keep only one of them",
+                )
     if not entries:
         raise LeafcamError(f"{table} gives a plant to none of the photos", EXAMPLE)
     if absent:

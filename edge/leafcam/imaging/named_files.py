@@ -25,7 +25,7 @@ class NamedFiles:
         matches = [file for file in within if len(folders[file]) == longest]
         matches = matches or [file for file, own in folders.items() if _ends_with(own, parts[:-1])]
         if len(matches) > 1:
-            raise LeafcamError(f"{where}: '{name}' may be {matches[0]} or {matches[1]}", "Write more of its path")
+            raise LeafcamError(f"{where}: '{name}' could be {matches[0]} or {matches[1]}", "Write more of its path")
         return matches[0] if matches else None
 
 

@@ -46,7 +46,7 @@ def load_photo(photo: Photo) -> Image.Image:
     except IsADirectoryError:
         raise PhotoError("This is a folder", "Give the photos in it one by one") from None
     except PermissionError:
-        raise PhotoError("The file may not be read", "Check its permissions") from None
+        raise PhotoError("You have no permission to read the file", "Check its permissions") from None
     except Exception as error:  # Decoders raise errors of many types on damaged data.
         detail = " ".join(str(error).split()) or type(error).__name__
         raise PhotoError(f"The photo is damaged or cut short ({detail})", "Copy it again") from error

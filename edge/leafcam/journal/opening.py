@@ -60,7 +60,7 @@ def reading(source: Path, scratch: Path) -> Iterator[Journal]:
 def _unpack_database(archive: zipfile.ZipFile, path: Path) -> None:
     if FILE not in archive.NameToInfo:
         raise LeafcamError(
-            f"{archive.filename} is no backup of a journal", "Make one with: leafcam export JOURNAL --format backup"
+            f"{archive.filename} is not a backup of a journal", "Make one with: leafcam export JOURNAL --format backup"
         )
     require_room(path.parent, archive.getinfo(FILE).file_size)
     archive.extract(FILE, path.parent)

@@ -213,7 +213,7 @@ def test_at_a_terminal_it_asks_until_the_answers_will_do(station, tmp_path):
     done = subprocess.run(
         command, stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, text=True, timeout=60, check=True
     )
-    assert "GBIF takes no licence 'MIT'" in done.stderr
+    assert "GBIF does not accept the licence 'MIT'" in done.stderr
     assert station.journal.facts.items() >= (DETAILS | {"licence": "CC0"}).items()
     os.close(keyboard)
     os.close(terminal)

@@ -20,7 +20,12 @@ BACKBONE_NAMES = (
 
 
 def add_weights_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--weights", type=Path, metavar="FOLDER", help="read pretrained weights here, not from the hub")
+    parser.add_argument(
+        "--weights",
+        type=Path,
+        metavar="FOLDER",
+        help="read pretrained weights from this folder, and do not download them",
+    )
 
 
 def add_others_option(parser: argparse.ArgumentParser, meaning: str) -> None:
@@ -38,9 +43,11 @@ def add_training_options(parser: argparse.ArgumentParser, default_recipe: str) -
 
 
 def add_photo_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
+    parser.add_argument(
+        "photos", nargs="+", type=Path, metavar="PHOTOS", help="folders laid out as <plant>/[<kind>/]photo"
+    )
     add_labels_option(parser)
-    parser.add_argument("--seed", type=seed, default=0, metavar="N", help="for the random choices; default: 0")
+    parser.add_argument("--seed", type=seed, default=0, metavar="N", help="the seed for all random choices; default: 0")
     add_weights_option(parser)
 
 

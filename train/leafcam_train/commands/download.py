@@ -14,8 +14,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", choices=ORIGINS, help="the set to fetch")
     parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="a new folder; default: the set's name")
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--archive", type=Path, metavar="FILE.zip", help="the origin's archive, already on disk")
-    source.add_argument("--url", type=web_address, help="a mirror of the origin's archive")
+    source.add_argument(
+        "--archive", type=Path, metavar="FILE.zip", help="use this archive, which you have already downloaded"
+    )
+    source.add_argument("--url", type=web_address, help="fetch the archive from this address instead")
 
 
 def web_address(text: str) -> str:

@@ -12,7 +12,9 @@ from leafcam_train.commands import add_others_option, add_weights_option
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTOS", help="folders of <plant>/[<kind>/]photo")
+    parser.add_argument(
+        "photos", nargs="+", type=Path, metavar="PHOTOS", help="folders laid out as <plant>/[<kind>/]photo"
+    )
     parser.add_argument("--model", type=Path, required=True, metavar="MODEL_OR_BUNDLE", help="the model to test")
     add_labels_option(parser)
     add_others_option(parser, "photos of plants that the model should refuse")

@@ -18,13 +18,24 @@ AGREEMENT = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "photos", nargs="*", type=Path, metavar="PHOTOS", help="holds a folder or photo for each species"
+        "photos",
+        nargs="*",
+        type=Path,
+        metavar="PHOTOS",
+        help="a folder with one folder, or one photo, for each species",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where to write the trees")
-    parser.add_argument("--characters", type=Path, metavar="TABLE.csv", help="a character matrix")
-    parser.add_argument("--backbone", choices=BACKBONE_NAMES, default="densenet", help="default: %(default)s")
+    parser.add_argument("--characters", type=Path, metavar="TABLE.csv", help="a table of each species' characters")
+    parser.add_argument(
+        "--backbone", choices=BACKBONE_NAMES, default="densenet", help="the network to use; default: %(default)s"
+    )
     parser.add_argument("--relieff", type=count, metavar="N", help="keep the N features that ReliefF ranks first")
-    parser.add_argument("--clusters", type=count, metavar="N", help="where to cut the trees; default: by silhouette")
+    parser.add_argument(
+        "--clusters",
+        type=count,
+        metavar="N",
+        help="how many clusters to cut the trees into; default: the number that fits best",
+    )
     add_weights_option(parser)
 
 
@@ -46,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.taxonomy.trees import Tree
 
     if not (options.photos or options.characters):
-        raise LeafcamError("There is nothing to cluster", "Give PHOTOS, --characters TABLE.csv or both")
+        raise LeafcamError("There are no species to compare", "Give PHOTOS, --characters TABLE.csv or both")
     require_free(options.output, ["taxonomy.json"])
     photos = (
         usable_photos(read_listed(list_photos(options.photos, "all", named_by_file=True))) if options.photos else []

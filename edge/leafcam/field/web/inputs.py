@@ -64,7 +64,7 @@ def moment_from(value: object, now: Moment) -> Moment:
         time = datetime.fromisoformat(text)
     except ValueError:
         raise LeafcamError(
-            f"'{text}' is no date or time", "Write it as 2027-03-04, or as 2027-03-04T17:30+05:30"
+            f"'{text}' is not a date or a time", "Write it as 2027-03-04, or as 2027-03-04T17:30+05:30"
         ) from None
     if time.year < FIRST_YEAR or lies_ahead(time, now):
         raise LeafcamError(f"No photo can have been taken at {text}", "Check the year")
@@ -89,11 +89,11 @@ def position_from(value: object, source: str) -> Place | None:
 def place_from(value: object) -> Place | None:
     place = None if value is None else position_from(value, MANUAL)
     if value is not None and place is None:
-        raise LeafcamError("That is no real position", "Give both a latitude and a longitude, in degrees")
+        raise LeafcamError("That position does not exist", "Give both a latitude and a longitude, in degrees")
     return place
 
 
 def day_from(text: str | None) -> str:
     if text and not re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
-        raise LeafcamError(f"{text!r} is no date", "Write it as 2027-03-04")
+        raise LeafcamError(f"{text!r} is not a date", "Write it as 2027-03-04")
     return text or ""

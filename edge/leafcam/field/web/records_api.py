@@ -160,13 +160,17 @@ def _changes(station: Station, record: Record, body: Mapping[str, Any]) -> dict[
     if "another_plant" in body:
         if flag_from(body["another_plant"]):
             if changes.get("verdict"):
-                raise LeafcamError("A record cannot have a name and be another plant", "Send one or the other")
+                raise LeafcamError(
+                    "A record cannot both have a name and be marked as another plant", "Send one or the other"
+                )
             changes["verdict"] = ()
         elif record.verdict == ():
             changes.setdefault("verdict", None)
     verdict = changes.get("verdict", record.verdict)
     if changes.get("taxon") and not verdict:
-        raise LeafcamError("A scientific name goes with a verdict", "Confirm or correct the record too")
+        raise LeafcamError(
+            "Only a confirmed or corrected record can have a scientific name", "Confirm or correct the record too"
+        )
     if verdict and verdict != record.verdict:
         changes.setdefault("taxon", station.journal.last_taxon(verdict))
     return changes
