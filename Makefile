@@ -27,7 +27,7 @@ starter: $(READY)
 	$(BIN)/python -m leafcam_convert.rebuilding.starter "$(DATA)"
 
 figures: $(READY)
-	PATH="$(CURDIR)/$(BIN):$$PATH" benchmarks/figures.sh "$(DATA)" build/figures
+	PATH="$(CURDIR)/$(BIN):$$PATH" benchmarks/figures.sh "$(DATA)" build/figures $(PARTS)
 
 PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 

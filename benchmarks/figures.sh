@@ -1,53 +1,118 @@
 #!/bin/sh
-# Print the figures of docs/figures.md, and some more: figures.sh DATA WORKING_FOLDER. It takes some hours.
+# Print every figure of the manual: figures.sh DATA WORKING_FOLDER [PART...]. All parts together take about two hours.
 set -eu
+all="accuracy starter strangers teaching adapting speed training app journal papers"
 data=$(cd "$1" && pwd)
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$2" && cd "$2"
-export LEAFCAM_CACHE="$PWD/cache"
-set -x
+shift 2
+[ $# -gt 0 ] || rm -f ./*.leafcam  # A part that is run alone uses the bundles that are there.
 
-score() {  # NAME SET, then the options of train
-    name=$1 photos=$data/$2
-    shift 2
-    /usr/bin/time leafcam train "$photos/train" -o "$name" "$@"
-    /usr/bin/time leafcam convert "$name" -o "$name.leafcam"
-    leafcam evaluate "$photos/test" --model "$name.leafcam"
+run() {
+    printf '\n$ %s\n' "$*"
+    "$@"
+}
+timed() { run /usr/bin/time -f "%e s, %U s of processor time, %M kB at peak" "$@"; }
+benchmark() {
+    script=$1
+    shift
+    run python "$here/$script.py" "$@"
 }
 
-for set in field lab piper banana swedish; do
-    for recipe in field fast; do score "$recipe-$set" "$set" --recipe "$recipe"; done
-done
-for set in field piper; do
-    score "lite-$set" "$set" --recipe lite
-    /usr/bin/time leafcam adapt "$data/$set/train" -o "$set.backbone"
-    score "adapted-$set" "$set" --backbone "$set.backbone"
-done
-leafcam evaluate "$data/field/test" --model field-lab.leafcam
-leafcam starter -o starter.leafcam
-for set in field lab piper crops; do leafcam evaluate "$data/$set/test" --model starter.leafcam; done
-python "$here/grounds.py" starter.leafcam "$data/lab/test" "$data/piper/test"
-python "$here/doubt.py" field-field.leafcam "$data/field/test"
+bundle() {  # NAME PHOTOS, then the options of train
+    name=$1 photos=$2
+    shift 2
+    [ -e "$name.leafcam" ] && return
+    run leafcam train "$photos" -o "$name" "$@"
+    timed leafcam convert "$name" -o "$name.leafcam"
+}
+default() { bundle "default-$1" "$data/$1/train"; }
+dinov2() { bundle "dinov2-$1" "$data/$1/train" --backbone dinov2; }
+lite() { bundle "lite-$1" "$data/$1/train" --recipe lite; }
+score() { run leafcam evaluate "$data/$2/test" --model "$1-$2.leafcam"; }
 
-python "$here/strangers.py" "$data" field
-python "$here/strangers.py" "$data" field --recipe fast
-python "$here/strangers.py" "$data" piper
-python "$here/strangers.py" "$data" field --plants Apple Corn Tomato
-python "$here/teaching.py" field-field.leafcam "$data/field/test" "$data/piper" "$data/swedish/test" "$data/unknown/other-plants"
+part_accuracy() {
+    for set in field lab piper banana swedish; do
+        default "$set"; score default "$set"
+        dinov2 "$set"; score dinov2 "$set"
+    done
+    lite piper; score lite piper
+    benchmark doubt default-field.leafcam "$data/field/test"
+}
 
-mkdir -p without-tinospora
-for plant in "$data"/piper/train/*; do [ "${plant##*/}" = Tinospora ] || ln -sfn "$plant" without-tinospora/; done
-leafcam train without-tinospora -o hard && leafcam convert hard -o hard.leafcam
-python "$here/teaching.py" hard.leafcam "$data/piper/test" "$data/piper" "$data/swedish/test" --plants Tinospora
+part_starter() {
+    rm -f starter.leafcam
+    run leafcam starter -o starter.leafcam
+    for set in field lab piper crops; do run leafcam evaluate "$data/$set/test" --model starter.leafcam; done
+    benchmark grounds starter.leafcam "$data/lab/test" "$data/piper/test"
+    run leafcam bench --model starter.leafcam
+}
 
-betel=$(find "$data/piper/test/Piper/Piper betle" -name '*.jpg' | sort | head -n 1)
-for name in field-field fast-field lite-field starter; do leafcam bench --model "$name.leafcam"; done
-python "$here/speed.py" field-piper.leafcam fast-piper.leafcam lite-piper.leafcam "$betel" "$data/piper/test"
-python "$here/tuned_mobilenet.py" "$data" piper field-piper.leafcam fast-piper.leafcam lite-piper.leafcam
-python "$here/cluster.py" field-piper.leafcam "$data/piper/test"
+part_strangers() {
+    benchmark strangers "$data" field
+    benchmark strangers "$data" piper
+    benchmark strangers "$data" field --plants Apple Corn Tomato
+}
 
-python "$here/memory.py" field-field.leafcam "$data/piper/train/Guava" --under "${MEMORY_CAP:-}"
-python "$here/field.py" field-field.leafcam "$data/piper/train/Guava"
-python "$here/pages.py" field-field.leafcam 500 50000
-python "$here/journal.py" 5000 50000
-python "$here/kills.py"
+part_teaching() {
+    default field
+    benchmark teaching default-field.leafcam "$data/field/test" "$data/piper" "$data/swedish/test" "$data/unknown/other-plants"
+    mkdir -p without-tinospora
+    for plant in "$data"/piper/train/*; do [ "${plant##*/}" = Tinospora ] || ln -sfn "$plant" without-tinospora/; done
+    bundle hard without-tinospora
+    benchmark teaching hard.leafcam "$data/piper/test" "$data/piper" "$data/swedish/test" --plants Tinospora
+}
+
+part_adapting() {
+    for set in piper field lab; do
+        [ -e "adapted-$set.leafcam" ] || timed leafcam adapt "$data/$set/train" -o "$set.backbone"
+        bundle "adapted-$set" "$data/$set/train" --backbone "$set.backbone"
+        score adapted "$set"
+    done
+    run leafcam bench --model adapted-piper.leafcam
+}
+
+part_speed() {
+    default piper; dinov2 piper; lite piper
+    bundle paper-piper "$data/piper/train" --recipe paper
+    bundles="default-piper.leafcam dinov2-piper.leafcam lite-piper.leafcam"
+    betel=$(find "$data/piper/test/Piper/Piper betle" -name '*.jpg' | sort | head -n 1)
+    for each in $bundles; do run leafcam bench --model "$each"; done
+    benchmark speed $bundles "$betel" "$data/piper/test" --paper paper-piper paper-piper.leafcam
+    benchmark tuned_mobilenet "$data" piper $bundles
+    benchmark cluster default-piper.leafcam "$data/piper/test"
+}
+
+part_training() {
+    for set in piper field; do
+        rm -rf empty-cache
+        timed env LEAFCAM_CACHE=empty-cache leafcam train "$data/$set/train" -o cold
+    done
+    benchmark scaling "$data/lab/train" 20000 100000 --skip-network
+}
+
+part_app() {
+    default field
+    benchmark memory default-field.leafcam "$data/piper/train/Guava" --under "${MEMORY_CAP:-}"
+    benchmark field default-field.leafcam "$data/piper/train/Guava"
+    benchmark pages default-field.leafcam 500 50000
+}
+
+part_journal() {
+    benchmark journal 5000 50000
+    benchmark kills
+}
+
+part_papers() {
+    run leafcam compare "$data/piper/train" --test "$data/piper/test"
+    run leafcam compare "$data/banana/train" --test "$data/banana/test" --backbones all --shares 100
+    run leafcam compare "$data/lab/train" --test "$data/lab/test" --backbones dinov2 mobilenet
+    run leafcam compare "$data/swedish/train" --test "$data/swedish/test" --recipe shape
+    bundle shape "$data/swedish/train" --recipe shape
+    benchmark turned shape.leafcam "$data/swedish/test"
+    run leafcam taxonomy "$data/seeds" -o seeds
+    run leafcam taxonomy "$data/swedish/test" -o swedish
+    cat seeds/photos.nwk swedish/photos.nwk
+}
+
+for part in ${*:-$all}; do "part_$part"; done
