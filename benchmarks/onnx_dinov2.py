@@ -11,10 +11,11 @@ from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load_file
 
 from leafcam.base.arrays import Floats, Pixels
-from leafcam_train.networks.architectures.dinov2 import HEADS, LAYERS, PATCH, WIDTH, positions
+from leafcam_train.networks.architectures.dinov2 import HEAD_WIDTH, LAYERS, PATCH, positions
 from leafcam_train.networks.architectures.layers import IMAGENET_MEAN, IMAGENET_STD
 from leafcam_train.networks.backbones import DINOV2
 
+WIDTH = 384
 MICROSOFT = "com.microsoft"
 
 
@@ -75,7 +76,7 @@ def _model() -> onnx.ModelProto:
             np.concatenate([weights[f"{name}.attention.attention.{each}.{part}"] for each in ("query", "key", "value")])
             for part in ("weight", "bias")
         )
-        y = op("Attention", norm(x, f"{name}.norm1"), kernel.T, bias, domain=MICROSOFT, num_heads=HEADS)
+        y = op("Attention", norm(x, f"{name}.norm1"), kernel.T, bias, domain=MICROSOFT, num_heads=WIDTH // HEAD_WIDTH)
         x = op("Add", x, dense(y, f"{name}.attention.output.dense", weights[f"{name}.layer_scale1.lambda1"]))
         y = op("Gelu", dense(norm(x, f"{name}.norm2"), f"{name}.mlp.fc1"), domain=MICROSOFT)
         x = op("Add", x, dense(y, f"{name}.mlp.fc2", weights[f"{name}.layer_scale2.lambda1"]))

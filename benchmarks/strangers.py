@@ -22,8 +22,9 @@ from leafcam_train.background import Others, choosing
 from leafcam_train.background.shipped import load_shipped
 from leafcam_train.base.metrics import headline, share, share_text
 from leafcam_train.features import FeatureSource
-from leafcam_train.networks.quantize import DYNAMIC, quantize
+from leafcam_train.networks.quantize import quantize
 from leafcam_train.networks.running import KerasNetwork
+from leafcam_train.networks.schemes import DYNAMIC
 from leafcam_train.pipeline.recipes import choose_recipe
 from leafcam_train.pipeline.training import train
 

@@ -18,8 +18,11 @@ from leafcam_train.base.cache import Cache
 from leafcam_train.data.dataset import read_dataset
 from leafcam_train.data.digests import among
 from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
+from leafcam_train.features.augment import one_view
+from leafcam_train.features.pretrained import BackboneFeatures
+from leafcam_train.features.views import photo_views
 from leafcam_train.networks.backbones import DINOV2, LEAF_FILE, changed_dinov2, leaf_backbone
-from leafcam_train.networks.differences import BRANCH, TRUNK_FEATURES, read_difference
+from leafcam_train.networks.differences import BRANCH, TRUNK_FEATURES, parse_difference, read_difference
 from leafcam_train.pipeline.model_folder import load_model
 
 
@@ -109,13 +112,30 @@ def test_the_form_that_learns_is_the_form_that_runs_and_the_trunk_is_untouched(a
     difference, trunk = read_difference(root / "moved.backbone"), leaf_backbone()
     views = np.asarray(leaf(3).resize((trunk.size,) * 2))[None]
     learning = Tunable(trunk.tensors(trunk.weights.file(None)), trunk.size, 10, branching.RANK, 0)
-    before = learning.features(learning.front(views)).numpy()[0]
+    before = learning.model(views).numpy()[0]
     for name, variable in learning.variables.items():
         variable.assign(difference.changes[BRANCH + name])
-    after = learning.features(learning.front(views)).numpy()[0]
+    after = learning.model(views).numpy()[0]
     general, branch = np.split(changed_dinov2(difference).load().model(views)["features"].numpy()[0], [TRUNK_FEATURES])
     assert cosine(after, branch) > 0.9999 > cosine(before, branch)
     assert cosine(np.r_[general[:384], general[-384:]], before) > 0.9999
+
+
+@pytest.mark.slow
+def test_a_few_steps_of_the_shipped_backbones_lesson_bring_it_nearer_its_teacher(tmp_path):
+    from leafcam_convert.rebuilding.backbone import SIZE, taught_backbone
+
+    draw_photos(tmp_path, DEMO_PLANTS[2:], count=3, seed=0)
+    photos = read_dataset([tmp_path]).photos
+    content = taught_backbone(photos, np.arange(9) // 3, schooling.Syllabus(steps=12, batch=4, rate=1e-4))
+    taught = changed_dinov2(parse_difference(content, tmp_path))
+    assert among(photos, taught.difference.seen).all()
+    wanted = BackboneFeatures(DINOV2, None).of(photos, 1)[:, 0]
+    views = np.array([photo_views(photo, SIZE, 0, one_view) for photo in photos])
+    before, after = (
+        np.square(each.load().model(views)["features"] - wanted).mean() for each in (replace(DINOV2, size=SIZE), taught)
+    )
+    assert after < before
 
 
 def test_the_shipped_backbone_is_a_small_difference_and_no_pretrained_weights():

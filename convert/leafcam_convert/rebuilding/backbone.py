@@ -1,45 +1,50 @@
 """Teach the leaf backbone again: python -m leafcam_convert.rebuilding.backbone DATA
 
 DINOv2 on a small picture learns to give the features that it gives on a large one, and to tell the labels apart.
+Where a lone leaf lies on a busy surface, the teacher sees it on a plain one, so the pupil learns to ignore surfaces.
 """
 
 import argparse
 import itertools
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from leafcam.base.arrays import Integers
 from leafcam.imaging.framing import network_input
+from leafcam.imaging.photos import load_photo
+from leafcam.inference.runtime import LiteNetwork
 from leafcam_convert.rebuilding.background import wild_plants
+from leafcam_convert.rebuilding.scenes import Scenes
 from leafcam_convert.rebuilding.sources import licensed_photos
-from leafcam_train.adapting.pupils import HELD_BACK, head_for, shown, shuffled
-from leafcam_train.adapting.schooling import NO_LABEL, Batch, Syllabus, school
+from leafcam_train.adapting.goals import NO_LABEL, label_goal, label_truths, own_goal
+from leafcam_train.adapting.pupils import HELD_BACK, shown
+from leafcam_train.adapting.schooling import Batch, Syllabus, school
 from leafcam_train.base.cores import one_thread_each
 from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.data.digests import picture_digests
-from leafcam_train.features import VIEWS
-from leafcam_train.features.augment import one_view
 from leafcam_train.features.pretrained import BackboneFeatures
-from leafcam_train.features.views import photo_views
 from leafcam_train.networks.architectures.tuning import Tunable
 from leafcam_train.networks.backbones import DINOV2, LEAF_FILE
 from leafcam_train.networks.differences import difference_file
+from leafcam_train.networks.quantized import quantized
 from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.pipeline.recipes import FIELD
 
 SETS = ("field", "lab", "crops")  # The sets that test it on plants that it never saw stay out.
 SIZE = 154
 RANK = 32
-SYLLABUS = Syllabus(steps=2500, batch=16, rate=5e-4, label_weight=0.05, teacher_weight=1.0)
+SYLLABUS = Syllabus(steps=5400, batch=16, rate=4e-4)
+LABEL_WEIGHT = 0.1  # against the teacher's 1
 
 
 def lesson(data: Path) -> tuple[list[LabelledPhoto], Integers]:
     """The photos, less a share of each label and of the wild species; and their labels' numbers."""
     photos = []
     for name in SETS:
-        corpus = Corpus(licensed_photos([data / name / "train"]), FIELD, 0, None)
+        corpus = Corpus(licensed_photos([data / name / "train"]), replace(FIELD, plant_backbone=DINOV2), 0, None)
         photos += corpus.select(np.flatnonzero(shown(corpus.tasks[0].subclasses, corpus.groups)))
     labels = sorted({photo.label for photo in photos})
     wild = list(wild_plants(data))
@@ -49,31 +54,35 @@ def lesson(data: Path) -> tuple[list[LabelledPhoto], Integers]:
     return [*photos, *(entry.photo for entry in itertools.compress(wild, kept))], np.array(numbers)
 
 
+@one_thread_each()
+def taught_backbone(photos: Sequence[LabelledPhoto], labels: Integers, syllabus: Syllabus) -> bytes:
+    """The content of its file."""
+    features = BackboneFeatures(DINOV2, None).of(photos, 1)[:, 0]
+    like_teacher, by_label = own_goal(features), label_goal(features, labels, LABEL_WEIGHT)
+    scenes = Scenes([load_photo(photo.path) for photo in photos])
+    teacher = LiteNetwork(DINOV2.name, DINOV2.size, quantized(DINOV2, None), threads=1)
+
+    def batch_at(step: int) -> Batch:
+        rng = np.random.default_rng([syllabus.seed, step])
+        drawn = [scenes.draw(rng) for _ in range(syllabus.batch)]
+        views = np.array([network_input(each.picture, (0, 0, *each.picture.size), SIZE) for each in drawn])
+        wanted = np.array([teacher.features(np.asarray(each.plain)) for each in drawn])
+        named = np.array([NO_LABEL if each.photo is None else labels[each.photo] for each in drawn])
+        return Batch(views, (like_teacher.scaling.of(wanted), label_truths(named, by_label)))
+
+    network = Tunable(DINOV2.tensors(DINOV2.weights.file(None)), SIZE, 0, RANK, syllabus.seed)
+    key = repr(([photo.digest for photo in photos], SIZE, RANK, LABEL_WEIGHT))
+    changes = school(network, [like_teacher, by_label], syllabus, batch_at, key)
+    return difference_file(DINOV2.weights.digest(None), SIZE, changes, picture_digests(photos))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "data", type=Path, help=f"holds others, others-credits.csv and the train folders of {', '.join(SETS)}"
     )
-    with one_thread_each():
-        photos, labels = lesson(parser.parse_args().data)
-        teachers = BackboneFeatures(DINOV2, None).of(photos)
-        head = head_for(teachers[:, 0], labels)
-    order = shuffled(len(photos) * VIEWS, SYLLABUS.steps * SYLLABUS.batch, SYLLABUS.seed).reshape(SYLLABUS.steps, -1)
-
-    def batch_at(step: int) -> Batch:
-        members, views = np.divmod(order[step], VIEWS)
-        # The very views that the teacher saw, made smaller.
-        large = (
-            photo_views(photos[at], DINOV2.size, view, one_view)
-            for at, view in zip(members, views.tolist(), strict=True)
-        )
-        small = [network_input(Image.fromarray(each), (0, 0, DINOV2.size, DINOV2.size), SIZE) for each in large]
-        return Batch(np.array(small), labels[members], teachers[members, views])
-
-    network = Tunable(DINOV2.tensors(DINOV2.weights.file(None)), SIZE, 0, RANK, SYLLABUS.seed)
-    digests = [photo.digest for photo in photos]
-    changes = school(network, head, SYLLABUS, batch_at, repr((digests, SIZE, RANK)))
-    LEAF_FILE.write_bytes(difference_file(DINOV2.weights.digest(None), SIZE, changes, picture_digests(photos)))
+    photos, labels = lesson(parser.parse_args().data)
+    LEAF_FILE.write_bytes(taught_backbone(photos, labels, SYLLABUS))
     print(f"Wrote {LEAF_FILE}: from {len(photos)} photos, {LEAF_FILE.stat().st_size / 1e6:.2f} MB.")
 
 

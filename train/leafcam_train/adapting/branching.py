@@ -12,7 +12,8 @@ import numpy as np
 
 from leafcam.base.arrays import Integers
 from leafcam.base.errors import LeafcamError
-from leafcam_train.adapting.pupils import HELD_BACK, head_for, shown, shuffled
+from leafcam_train.adapting.goals import label_goal, label_truths
+from leafcam_train.adapting.pupils import HELD_BACK, shown, shuffled
 from leafcam_train.adapting.schooling import Batch, Syllabus, school
 from leafcam_train.base.cores import one_thread_each
 from leafcam_train.data.dataset import Dataset, LabelledPhoto, kinds_of
@@ -46,8 +47,8 @@ def adapt(dataset: Dataset, epochs: int, seed: int, weights_folder: Path | None)
     with one_thread_each():
         corpus = Corpus(dataset.photos, choose_recipe(FAST), seed, weights_folder)
         photos, labels = _pupils(corpus, dataset.others)
-        head = head_for(np.asarray(branch_features(corpus.plant_sources[0].of(photos, 1)[:, 0])), labels)
-    syllabus = Syllabus(min(-(-epochs * len(photos) // BATCH), MAX_STEPS), BATCH, RATE, 1.0, 0.0, seed)
+        goal = label_goal(np.asarray(branch_features(corpus.plant_sources[0].of(photos, 1)[:, 0])), labels)
+    syllabus = Syllabus(min(-(-epochs * len(photos) // BATCH), MAX_STEPS), BATCH, RATE, seed)
     order = shuffled(len(photos), syllabus.steps * BATCH, seed).reshape(-1, BATCH)
 
     def batch_at(step: int) -> Batch:
@@ -58,11 +59,11 @@ def adapt(dataset: Dataset, epochs: int, seed: int, weights_folder: Path | None)
             photo_views(photos[at], leaf.size, index, one_view)
             for at, index in zip(order[step], indices.tolist(), strict=True)
         ]
-        return Batch(np.array(views), labels[order[step]], np.empty(0))
+        return Batch(np.array(views), (label_truths(labels[order[step]], goal),))
 
     network = Tunable(leaf.tensors(leaf.weights.file(weights_folder)), leaf.size, FIRST_LAYER, RANK, seed)
     key = repr(([photo.digest for photo in photos], labels.tolist(), leaf.difference.digest, FIRST_LAYER, RANK))
-    changes = {BRANCH + name: each for name, each in school(network, head, syllabus, batch_at, key).items()}
+    changes = {BRANCH + name: each for name, each in school(network, [goal], syllabus, batch_at, key).items()}
     seen = np.concatenate([leaf.difference.seen, picture_digests(photos)])
     content = difference_file(
         leaf.difference.base, leaf.size, {**leaf.difference.changes, **changes}, seen, leaf.difference.digest
@@ -79,5 +80,7 @@ def _pupils(corpus: Corpus, others: Sequence[LabelledPhoto]) -> tuple[list[Label
     photos += others[: round((1 - HELD_BACK) * len(others))]
     labels = sorted({photo.label for photo in photos})
     if len(labels) < 2:
-        raise LeafcamError("Too few specimens to learn from and to hold back", "Add photos of other specimens")
+        raise LeafcamError(
+            "There are too few specimens both to learn from and to test on", "Add photos of other specimens"
+        )
     return photos, np.array([labels.index(photo.label) for photo in photos])

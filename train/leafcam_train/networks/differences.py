@@ -43,8 +43,8 @@ class Difference:
     def applied_to(self, weights: Mapping[str, Floats]) -> dict[str, Floats]:
         branch = parts_under(BRANCH, self.changes)
         trunk = _changed(weights, {name: each for name, each in self.changes.items() if not name.startswith(BRANCH)})
-        blocks = tuple({".".join(name.split(".")[:3]) + "." if name.startswith("encoder") else name for name in branch})
-        copied = {name: each for name, each in trunk.items() if name.startswith(blocks)}
+        blocks = {".".join(name.split(".")[:3]) + "." for name in branch}
+        copied = {name: each for name, each in trunk.items() if branch and name.startswith((*blocks, "layernorm."))}
         return trunk | {BRANCH + name: each for name, each in _changed(copied, branch).items()}
 
 

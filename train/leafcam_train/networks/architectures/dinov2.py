@@ -1,4 +1,4 @@
-"""DINOv2-small, from Meta's weights. One description serves for running it and for teaching it.
+"""DINOv2, from Meta's weights. One description serves for running it and for teaching it.
 
 Weights may hold, besides Meta's: a SHIFT to the position table, and under BRANCH a second copy of the last
 blocks, whose features follow the first copy's.
@@ -18,8 +18,7 @@ from leafcam_train.networks.architectures.layers import Tensor, Weights, apply, 
 from leafcam_train.networks.differences import BRANCH, SHIFT
 
 PATCH = 14
-WIDTH = 384
-HEADS = 6
+HEAD_WIDTH = 64
 LAYERS = 12
 
 Fold = Callable[[Tensor], Tensor]  # what can be done once to a layer's outputs' weights, and not to every photo
@@ -59,11 +58,11 @@ class Encoder:
         return Encoding(ops.concatenate(parts, -1), patches, to_patches)
 
     def _block(self, x: Tensor, layer: int) -> tuple[Tensor, Tensor]:
-        name, count = f"encoder.layer.{layer}", x.shape[1]
+        name, (_, count, width) = f"encoder.layer.{layer}", x.shape
 
         def by_head(y: Tensor, part: str, order: tuple[int, ...] = (0, 2, 1, 3), gain: float = 1.0) -> Tensor:
             y = self.dense(y, f"{name}.attention.attention.{part}", lambda weights: weights * gain)
-            return ops.transpose(ops.reshape(y, (-1, count, HEADS, WIDTH // HEADS)), order)
+            return ops.transpose(ops.reshape(y, (-1, count, width // HEAD_WIDTH, HEAD_WIDTH)), order)
 
         def onto_stream(y: Tensor, part: str, scale: str) -> Tensor:
             return self.dense(
@@ -71,10 +70,8 @@ class Encoder:
             )
 
         y = self._norm(x, f"{name}.norm1")
-        attention = ops.softmax(
-            ops.matmul(by_head(y, "query", gain=(WIDTH // HEADS) ** -0.5), by_head(y, "key", (0, 2, 3, 1)))
-        )
-        y = ops.reshape(ops.transpose(ops.matmul(attention, by_head(y, "value")), (0, 2, 1, 3)), (-1, count, WIDTH))
+        attention = ops.softmax(ops.matmul(by_head(y, "query", gain=HEAD_WIDTH**-0.5), by_head(y, "key", (0, 2, 3, 1))))
+        y = ops.reshape(ops.transpose(ops.matmul(attention, by_head(y, "value")), (0, 2, 1, 3)), (-1, count, width))
         x = x + onto_stream(y, "attention.output.dense", "layer_scale1")
         y = ops.gelu(
             self.dense(self._norm(x, f"{name}.norm2"), f"{name}.mlp.fc1", lambda weights: weights), approximate=False
@@ -97,7 +94,7 @@ def build(weights: Weights, size: int) -> keras.Model:
         "features": ops.concatenate([encodings[0].features, branch_features(last.features)], -1)
         if branch
         else last.features,
-        "cells": ops.reshape(last.patches, (-1, grid, grid, WIDTH)),
+        "cells": ops.reshape(last.patches, (-1, grid, grid, x.shape[-1])),
         "attention": ops.reshape(last.attention, (-1, grid, grid)),
     }
     return keras.Model(pixels, outputs)
@@ -105,7 +102,8 @@ def build(weights: Weights, size: int) -> keras.Model:
 
 def branch_features(features: Tensor) -> Tensor:
     """A branch adds its class token and its attended average. The rest would only slow training."""
-    return ops.concatenate([features[:, :WIDTH], features[:, -WIDTH:]], -1)
+    width = features.shape[1] // 4
+    return ops.concatenate([features[:, :width], features[:, -width:]], -1)
 
 
 def embedding(weights: Weights, size: int) -> tuple[Tensor, Tensor]:
@@ -114,7 +112,7 @@ def embedding(weights: Weights, size: int) -> tuple[Tensor, Tensor]:
     pixels, image = normalised_input(size)
     kernel, bias = (weights[f"{patching}.{part}"] for part in ("weight", "bias"))
     x = convolve(image, kernel - kernel.mean(axis=0), centred(bias), stride=PATCH, pad=False)
-    x = ops.pad(ops.reshape(x, (-1, grid * grid, WIDTH)), ((0, 0), (1, 0), (0, 0)))
+    x = ops.pad(ops.reshape(x, (-1, grid * grid, len(bias))), ((0, 0), (1, 0), (0, 0)))
     return pixels, x + centred(positions(weights, grid) + weights.get(SHIFT, 0))
 
 
@@ -128,7 +126,7 @@ def fixed_encoder(weights: Weights) -> Encoder:
 
 def _class_token(tokens: Tensor) -> Tensor:
     # XNNPACK takes no slice that drops an axis.
-    return ops.reshape(tokens[:, :1], (-1, WIDTH))
+    return ops.reshape(tokens[:, :1], (-1, tokens.shape[-1]))
 
 
 def centred(weights: Tensor) -> Tensor:
@@ -141,8 +139,8 @@ def positions(weights: Weights, grid: int) -> Floats:
     table = weights["embeddings.position_embeddings"][0]
     side = math.isqrt(len(table) - 1)
     resize = _bicubic_matrix(side, grid)
-    patches = np.einsum("ia,jb,abc->ijc", resize, resize, table[1:].reshape(side, side, WIDTH), optimize=True)
-    return np.concatenate([table[:1] + weights["embeddings.cls_token"][0], patches.reshape(-1, WIDTH)])[None]
+    patches = np.einsum("ia,jb,abc->ijc", resize, resize, table[1:].reshape(side, side, -1), optimize=True)
+    return np.concatenate([table[:1] + weights["embeddings.cls_token"][0], patches.reshape(grid * grid, -1)])[None]
 
 
 def _bicubic_matrix(source: int, target: int, a: float = -0.75) -> Floats:
