@@ -24,7 +24,7 @@ bundle() {  # NAME PHOTOS, then the options of train
     shift 2
     [ -e "$name.leafcam" ] && return
     run leafcam train "$photos" -o "$name" "$@"
-    timed leafcam convert "$name" -o "$name.leafcam"
+    run leafcam convert "$name" -o "$name.leafcam"
 }
 default() { bundle "default-$1" "$data/$1/train"; }
 dinov2() { bundle "dinov2-$1" "$data/$1/train" --backbone dinov2; }
@@ -32,9 +32,8 @@ lite() { bundle "lite-$1" "$data/$1/train" --recipe lite; }
 score() { run leafcam evaluate "$data/$2/test" --model "$1-$2.leafcam"; }
 
 part_accuracy() {
-    for set in field lab piper banana swedish; do
-        default "$set"; score default "$set"
-        dinov2 "$set"; score dinov2 "$set"
+    for network in default dinov2; do
+        for set in piper banana swedish field lab; do "$network" "$set"; score "$network" "$set"; done
     done
     lite piper; score lite piper
     benchmark doubt default-field.leafcam "$data/field/test"
@@ -88,6 +87,7 @@ part_training() {
         rm -rf empty-cache
         timed env LEAFCAM_CACHE=empty-cache leafcam train "$data/$set/train" -o cold
     done
+    timed env LEAFCAM_CACHE=empty-cache leafcam convert cold -o cold.leafcam
     benchmark scaling "$data/lab/train" 20000 100000 --skip-network
 }
 

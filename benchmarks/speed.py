@@ -1,9 +1,11 @@
 """Time the recipes against each other and against their peers, in one run.
 
-python benchmarks/speed.py field.leafcam fast.leafcam lite.leafcam PHOTO FOLDER [--paper MODEL paper.leafcam]
+python benchmarks/speed.py default.leafcam dinov2.leafcam lite.leafcam PHOTO FOLDER [--paper MODEL paper.leafcam]
 """
 
 import argparse
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -24,7 +26,7 @@ from leafcam.inference.classifier import Classifier
 from leafcam.model.stage import Stage
 from leafcam_train.pipeline.model_folder import load_model
 
-RECIPES = ("field", "fast", "lite")
+RECIPES = ("default", "dinov2", "lite")
 OPERATORS = schema.BuiltinOperator
 
 
@@ -73,15 +75,15 @@ def voting(classifier: Classifier, photo: Path) -> Callable[[], object]:
     return lambda: [forest.votes(point) for forest, point in work]
 
 
-def against_onnx(bundle: Path, fast: Path, photo: Path, folder: Path) -> None:
+def against_onnx(bundle: Path, default: Path, photo: Path, folder: Path) -> None:
     paths = export(folder)
     for threads in (1, 2):
         identifier = Identifier(bundle, threads)
         network = identifier.extractors["dinov2"]
         view = identifier.look(photo).view(network.size)
-        small = Identifier(fast, threads).extractors["leaf"]
+        small = Identifier(default, threads).extractors["leaf"]
         runners = {
-            "leafcam": partial(network.features, view),
+            "stock network": partial(network.features, view),
             "leaf backbone": partial(small.features, identifier.look(photo).view(small.size)),
         }
         for scheme, path in paths.items():
@@ -89,7 +91,7 @@ def against_onnx(bundle: Path, fast: Path, photo: Path, folder: Path) -> None:
             token = peer.class_token(view)
             name = f"ONNX Runtime {scheme} (cosine {cosine(token, network.features(view)[: len(token)]):.3f})"
             runners[name] = partial(peer.class_token, view)
-        show(f"DINOv2 on {threads} threads, ms", race(runners), "leafcam")
+        show(f"DINOv2 on {threads} threads, ms", race(runners), "leaf backbone")
 
 
 def against_the_paper(model: Path, bundle: Path, photo: Path, scratch: Path) -> None:
@@ -110,14 +112,17 @@ def main() -> None:
     classifiers = {name: Identifier(path, 1) for name, path in bundles.items()}
     for classifier in classifiers.values():
         stages_for(classifier, photo)
-    show("One photo, ms", race({name: partial(each.identify, photo) for name, each in classifiers.items()}), "field")
+    show("One photo, ms", race({name: partial(each.identify, photo) for name, each in classifiers.items()}), "dinov2")
+    command = [sys.executable, "-m", "leafcam", "identify", photo, "--threads", "1", "--model"]
+    starts = {name: partial(subprocess.check_output, [*command, path]) for name, path in bundles.items()}
+    show("A whole 'identify' of one photo, ms", race(starts, 10), "dinov2")
     work = {
         name: sum(multiply_adds(each.flatbuffer) for each in read_bundle(path).networks.values()) / 1e9
         for name, path in bundles.items()
     }
-    show("Billions of multiply-adds", work, "field")
+    show("Billions of multiply-adds", work, "dinov2")
     with tempfile.TemporaryDirectory() as scratch:
-        against_onnx(bundles["field"], bundles["fast"], photo, Path(scratch))
+        against_onnx(bundles["dinov2"], bundles["default"], photo, Path(scratch))
         if options.paper:
             against_the_paper(options.paper[0], options.paper[1], photo, Path(scratch))
 
@@ -126,7 +131,7 @@ def main() -> None:
     def whole_folder(identifier: Identifier) -> object:
         return list(identifier.identify_each(photos))
 
-    for name in ("field", "lite"):
+    for name in ("default", "lite"):
         runners = {f"{n} threads": partial(whole_folder, Identifier(bundles[name], n)) for n in (1, 2)}
         show(f"{len(photos)} photos, {name}, ms", race(runners, 1), "1 threads")
 

@@ -13,7 +13,7 @@ from leafcam_convert.verify import compare_answers
 def test_the_demo_runs_the_default_recipe(demo):
     text = demo.train_output
     assert "synthetic" in text and "leafcam train PHOTOS -o model" in text
-    assert re.search(r"dinov2 +dynamic-int8", text)
+    assert re.search(r"leaf +dynamic-int8", text)
     assert demo.bundle.stat().st_size < 30e6
     identifier = Identifier(demo.bundle)
     photos = list(demo.test.rglob("*.jpg"))
@@ -84,6 +84,6 @@ def test_a_loss_fails_only_past_a_point_and_past_chance(after, fails):
 
 
 def test_every_operator_of_the_default_network_runs_inside_xnnpack(demo):
-    interpreter = Identifier(demo.bundle).extractors["dinov2"].interpreter
+    interpreter = Identifier(demo.bundle).extractors["leaf"].interpreter
     (delegate,) = (each for each in interpreter._get_ops_details() if each["op_name"] == "DELEGATE")
     assert set(delegate["outputs"]) == {each["index"] for each in interpreter.get_output_details()}

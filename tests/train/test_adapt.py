@@ -16,13 +16,14 @@ from leafcam.bundle.known_answer import cosine
 from leafcam_train.adapting import branching, schooling
 from leafcam_train.base.cache import Cache
 from leafcam_train.data.dataset import read_dataset
-from leafcam_train.data.digests import among
+from leafcam_train.data.digests import among, picture_digests
 from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
 from leafcam_train.features.augment import one_view
 from leafcam_train.features.pretrained import BackboneFeatures
 from leafcam_train.features.views import photo_views
 from leafcam_train.networks.backbones import DINOV2, LEAF_FILE, changed_dinov2, leaf_backbone
 from leafcam_train.networks.differences import BRANCH, TRUNK_FEATURES, parse_difference, read_difference
+from leafcam_train.pipeline import recipes
 from leafcam_train.pipeline.model_folder import load_model
 
 
@@ -142,6 +143,16 @@ def test_the_shipped_backbone_is_a_small_difference_and_no_pretrained_weights():
     difference, weights = leaf_backbone().difference, load_file(DINOV2.weights.file(None))
     assert LEAF_FILE.stat().st_size < 6e6 and len(difference.seen) > 4000
     assert all(each.ndim == 1 or name not in weights for name, each in difference.changes.items())
+
+
+def test_the_default_gives_way_to_dinov2_on_photos_that_it_has_learned(lite):
+    photos = read_dataset([lite.photos]).photos
+
+    def chosen_after_seeing(count):
+        leaf = replace(leaf_backbone().difference, seen=picture_digests(photos[:count]))
+        return recipes.testable_on(photos, replace(recipes.FIELD, plant_backbone=changed_dinov2(leaf))).plant_backbone
+
+    assert [chosen_after_seeing(count).name for count in (0, 60, len(photos))] == ["leaf", "leaf", "dinov2"]
 
 
 def test_bad_backbones_and_outputs_give_their_cause(lite, tmp_path):

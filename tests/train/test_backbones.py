@@ -69,5 +69,5 @@ def test_an_unreachable_hub_gives_the_remedy(lite, tmp_path):
 
 
 def test_the_command_line_offers_every_recipe_and_backbone():
-    assert {*RECIPES, "fast"} == set(RECIPE_NAMES)
+    assert set(RECIPES) == set(RECIPE_NAMES)
     assert tuple(BACKBONES) == BACKBONE_NAMES

@@ -24,9 +24,9 @@ from leafcam_train.pipeline.training import train
 LOOK_ALIKE = replace(DEMO_PLANTS[4], label=("Reed",), width=0.24, veins=2, colour=(100, 165, 75))
 
 
-@pytest.mark.parametrize("recipe", ["field", "fast", "lite"])
+@pytest.mark.parametrize("recipe", [["field"], ["field", "dinov2"], ["lite"]])
 def test_each_recipes_background_was_made_by_its_weights_and_is_credited(recipe, monkeypatch):
-    (source,), _ = choose_recipe(recipe).sources(None)
+    (source,), _ = choose_recipe(*recipe).sources(None)
     others = load_shipped(source)
     credits = list(csv.DictReader((FOLDER / "credits.csv").read_text("utf-8").splitlines()))
     assert sum(int(row["photos"]) for row in credits) == len(others) > 3000 and others.species.max() > 800

@@ -53,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
     from leafcam_train.data.dataset import read_dataset, usable_photos
     from leafcam_train.networks.backbones import MOBILENET
     from leafcam_train.pipeline.corpus import Corpus
-    from leafcam_train.pipeline.recipes import choose_recipe
+    from leafcam_train.pipeline.recipes import choose_recipe, testable_on
     from leafcam_train.report.files import require_free
     from leafcam_train.studies.splits import unseen_by
 
@@ -71,7 +71,7 @@ def run(options: argparse.Namespace) -> int:
     recipe.skip_unusable(dataset)
     given = _test_photos(options)
     weights = MOBILENET.folder_if_useful(options.weights) if as_grid else options.weights
-    corpus = Corpus(usable_photos(dataset), recipe, options.seed, weights)
+    corpus = Corpus(usable_photos(dataset), testable_on(dataset.photos, recipe), options.seed, weights)
     test = given and unseen_by(corpus, given)
     if given and test is not None:
         warn(f"{len(given) - len(test)} test photos are near-duplicates of training photos, and are left out.")

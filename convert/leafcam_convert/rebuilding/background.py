@@ -16,7 +16,7 @@ from leafcam_train.background import NAME_GAP, Others
 from leafcam_train.background.shipped import FOLDER, save_shipped
 from leafcam_train.data.dataset import LabelledPhoto, read_dataset
 from leafcam_train.features.pretrained import BackboneFeatures
-from leafcam_train.pipeline.recipes import FAST, choose_recipe
+from leafcam_train.pipeline.recipes import choose_recipe
 
 PER_PLANT = 30
 PER_CROP = 100  # Crops shot as a user shoots them are worth the most.
@@ -88,8 +88,8 @@ def main() -> None:
     data = parser.parse_args().data
     entries = [*wild_plants(data), *crops(data)]
     photos, names, groups, _ = zip(*entries, strict=True)
-    for recipe in ("field", FAST, "lite"):
-        (source,), _ = choose_recipe(recipe).sources(None)
+    for recipe in (choose_recipe("field"), choose_recipe("field", "dinov2"), choose_recipe("lite")):
+        (source,), _ = recipe.sources(None)
         assert isinstance(source, BackboneFeatures)
         path = save_shipped(Others.of(photos, source, names, groups), source)
         print(f"Wrote {path}: {len(photos)} photos of {len(set(names))} species, {path.stat().st_size / 1e6:.2f} MB.")

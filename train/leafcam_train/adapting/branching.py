@@ -25,7 +25,7 @@ from leafcam_train.networks.architectures.tuning import Tunable
 from leafcam_train.networks.backbones import leaf_backbone
 from leafcam_train.networks.differences import BRANCH, difference_file
 from leafcam_train.pipeline.corpus import Corpus
-from leafcam_train.pipeline.recipes import FAST, choose_recipe
+from leafcam_train.pipeline.recipes import FIELD
 
 FIRST_LAYER = 6
 RANK = 16
@@ -45,7 +45,7 @@ def adapt(dataset: Dataset, epochs: int, seed: int, weights_folder: Path | None)
     leaf = leaf_backbone()
     assert leaf.difference
     with one_thread_each():
-        corpus = Corpus(dataset.photos, choose_recipe(FAST), seed, weights_folder)
+        corpus = Corpus(dataset.photos, FIELD, seed, weights_folder)
         photos, labels = _pupils(corpus, dataset.others)
         goal = label_goal(np.asarray(branch_features(corpus.plant_sources[0].of(photos, 1)[:, 0])), labels)
     syllabus = Syllabus(min(-(-epochs * len(photos) // BATCH), MAX_STEPS), BATCH, RATE, seed)

@@ -68,7 +68,7 @@ def _train(options: argparse.Namespace, listing: Listing) -> None:
     from leafcam_train.data.taxa import read_names
     from leafcam_train.pipeline.earlier import earlier_model
     from leafcam_train.pipeline.model_folder import require_model_or_nothing, save_model
-    from leafcam_train.pipeline.recipes import choose_recipe
+    from leafcam_train.pipeline.recipes import choose_recipe, testable_on
     from leafcam_train.pipeline.training import train
 
     require_model_or_nothing(options.output)
@@ -85,7 +85,10 @@ def _train(options: argparse.Namespace, listing: Listing) -> None:
     dataset = read_listed(replace(listing, skipped=[]), options.others)
     recipe.skip_unusable(dataset)
     usable_photos(dataset)
-    dataset = memory.joined_with(dataset) if memory else dataset
+    if memory:
+        dataset = memory.joined_with(dataset)
+    else:
+        recipe = testable_on(dataset.photos, recipe)
     given_taxa, given_names = (
         read_names(options.names, {photo.label for photo in dataset.photos}) if options.names else ({}, {})
     )

@@ -53,7 +53,7 @@ class Corpus:
         if not self.scorable.any():
             raise LeafcamError(
                 "The backbone has learned from all of these photos, so none is left to test the model on",
-                "Add the photos that 'adapt' held back, or new ones; or use --recipe field",
+                "Add the photos that 'adapt' held back, or new ones; or use --backbone dinov2",
             )
 
     @property

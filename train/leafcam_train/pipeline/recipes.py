@@ -1,11 +1,24 @@
 """The recipes: settings of the one pipeline."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from leafcam.base.errors import LeafcamError
+from leafcam.base.terminal import warn
+from leafcam_train.data.dataset import LabelledPhoto
+from leafcam_train.data.digests import among
 from leafcam_train.learners.wutrf import Search, Settings
-from leafcam_train.networks.backbones import BACKBONES, DINOV2, INCEPTION, MOBILENET, VGG, changed_dinov2, leaf_backbone
+from leafcam_train.networks.backbones import (
+    BACKBONES,
+    DINOV2,
+    INCEPTION,
+    LEAF,
+    MOBILENET,
+    VGG,
+    changed_dinov2,
+    leaf_backbone,
+)
 from leafcam_train.networks.differences import read_difference
 from leafcam_train.pipeline.recipe_kinds import NetworkRecipe, Recipe, ShapeRecipe
 
@@ -32,8 +45,8 @@ PAPER_SEARCH = Search(
     },
     draws=9,
 )
-FIELD = NetworkRecipe("field", DINOV2, DINOV2, DISCRIMINANT_SEARCH)
-FAST = "fast"  # the field recipe on the leaf backbone, whose file is read only when it is chosen
+FIELD = NetworkRecipe("field", leaf_backbone(), leaf_backbone(), DISCRIMINANT_SEARCH)
+MAX_SEEN = 0.85  # of the photos; the rest must set the thresholds
 RECIPES: dict[str, Recipe] = {
     "field": FIELD,
     "lite": NetworkRecipe("lite", MOBILENET, MOBILENET, DISCRIMINANT_SEARCH),
@@ -44,12 +57,21 @@ RECIPES: dict[str, Recipe] = {
 
 def choose_recipe(name: str, backbone: str | None = None) -> Recipe:
     """`backbone` is a name, or the path of a file from `adapt`."""
-    recipe = replace(FIELD, name=FAST) if name == FAST else RECIPES[name]
-    if not backbone and name != FAST:
+    recipe = RECIPES[name]
+    if not backbone:
         return recipe
     if not isinstance(recipe, NetworkRecipe):
         raise LeafcamError(f"The {name} recipe has no backbone", "Leave out --backbone, or choose another recipe")
-    chosen = (
-        (BACKBONES.get(backbone) or changed_dinov2(read_difference(Path(backbone)))) if backbone else leaf_backbone()
-    )
+    chosen = BACKBONES.get(backbone) or changed_dinov2(read_difference(Path(backbone)))
     return replace(recipe, plant_backbone=chosen, kind_backbone=chosen)
+
+
+def testable_on(photos: Sequence[LabelledPhoto], recipe: Recipe) -> Recipe:
+    """The same recipe, unless the leaf backbone has learned from nearly all of these photos, as from a public set."""
+    if not isinstance(recipe, NetworkRecipe) or recipe.plant_backbone.name != LEAF:
+        return recipe
+    assert recipe.plant_backbone.difference
+    if among(photos, recipe.plant_backbone.difference.seen).mean() <= MAX_SEEN:
+        return recipe
+    warn("The leaf backbone has learned from nearly all of these photos, so the slower DINOv2 is used in its place.")
+    return replace(recipe, plant_backbone=DINOV2, kind_backbone=DINOV2)
