@@ -34,7 +34,7 @@ before, kept = kilobytes("VmRSS:"), []
 for path in pathlib.Path(sys.argv[1]).glob("*.py"):
     if path.with_suffix(".npy").exists():
         kept.append(TranspiledForest(path.read_text(), numpy.load(path.with_suffix(".npy"))))
-        kept[-1].compile_whole()
+        kept[-1].read_whole()
     else:
         kept.append(compile(path.read_text(), "forest", "exec"))
 print(kilobytes("VmHWM:") - before)

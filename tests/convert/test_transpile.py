@@ -50,14 +50,15 @@ def test_a_stored_tree_that_points_outside_itself_is_refused():
         WeightedForest.restored(arrays, 3, 4)
 
 
-def test_a_large_tree_is_compiled_only_as_far_as_photos_reach_and_votes_the_same():
+def test_a_large_forest_votes_as_python_runs_it_however_much_of_it_has_been_read():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(3000, 6)).astype(np.float32)
     forest = WeightedForest(2, 900).fit(X, rng.integers(4, size=3000))
-    lazy, whole = transpile(forest), transpile(forest)
-    lazy.votes(X[0])
-    parts = [part for tree in lazy._trees for part in tree.run.__globals__["branches"]]
-    assert 0 < sum(part.run.__name__ == "tree" for part in parts) <= 2 < len(parts)
-    whole.compile_whole()
+    lazy, whole, by_python = transpile(forest), transpile(forest), 0
+    for source in lazy.tree_sources:
+        exec(source, scope := {})
+        by_python += lazy.shares[[int(scope["tree"](point)) for point in X.tolist()]]
+    assert np.abs(by_python - forest.predict_proba(X)).max() < 1e-6
+    whole.read_whole()
     for each in (lazy, whole):
-        assert np.abs([each.votes(point) for point in X] - forest.predict_proba(X)).max() < 1e-6
+        assert np.abs([each.votes(point) for point in X] - by_python).max() < 1e-6

@@ -24,6 +24,7 @@ FORMAT = "leafcam-bundle"
 VERSION = 2
 MANIFEST = "manifest.json"
 KNOWN_ANSWER = "known-answer/"
+SHRINKING = (MANIFEST, ".py", "/shares.npy", "/fingerprints.npy", "/plants.npy")
 ZIP_HEADER = 30  # bytes before a member's name
 MAX_UNPACKED_MB = 500
 MAX_MANIFEST_MB = 10
@@ -65,8 +66,8 @@ def write_bundle(bundle: Bundle, path: Path) -> None:
     }
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in {MANIFEST: json.dumps(manifest, indent=1).encode(), **members}.items():
-            # Weights hardly shrink, and inflating them would slow every start.
-            method = zipfile.ZIP_STORED if name.endswith(".tflite") else zipfile.ZIP_DEFLATED
+            # Learned numbers hardly shrink, and inflating them would slow every start.
+            method = zipfile.ZIP_DEFLATED if name.endswith(SHRINKING) else zipfile.ZIP_STORED
             entry = zipfile.ZipInfo(name)  # Its fixed date makes the same model give the same bytes.
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, content, method)

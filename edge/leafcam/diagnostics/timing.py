@@ -47,12 +47,12 @@ def time_command(arguments: Sequence[str]) -> tuple[float, float | None]:
 
 
 def forest_megabytes(bundle: Path) -> float:
-    """Of every stage's forest and projection, compiled."""
+    """Of every stage's forest and projection, once all of it has been used."""
     tracemalloc.start()
     stages = read_bundle(bundle).model.stages
     for stage in stages:
         if isinstance(stage.voter, TranspiledForest):
-            stage.voter.compile_whole()
+            stage.voter.read_whole()
     loaded = tracemalloc.get_traced_memory()[0]
     del stages, stage
     freed = loaded - tracemalloc.get_traced_memory()[0]

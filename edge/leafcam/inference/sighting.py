@@ -29,12 +29,17 @@ class Sighting:
             self._model.gallery,
             self._model.background,
             first,
-            measure_quality(self.view(QUALITY_SIDE)),
+            measure_quality(self._quality_view()),
             votes_of or self.votes_of,
         )
 
     def votes_of(self, plant: str | None) -> Floats:
         return self._model.stage_for(plant).votes(self.features_of)
+
+    def _quality_view(self) -> Pixels:
+        """A network's view where one is of the right size. Otherwise a grey one, which takes half the time."""
+        shared = self._views.get((QUALITY_SIDE, network_input))
+        return network_input(self.image.convert("L"), self.box, QUALITY_SIDE) if shared is None else shared
 
     def view(self, size: int, viewer: Viewer = network_input) -> Pixels:
         if (size, viewer) not in self._views:

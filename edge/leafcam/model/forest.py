@@ -1,7 +1,10 @@
-"""A forest as m2cgen wrote it: one Python function for each tree, returning the row of its leaf."""
+"""A forest as m2cgen wrote it: one Python function for each tree, returning the row of its leaf.
+
+Its lines are followed one by one, as photos reach them. To compile them would take most of a start.
+"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,7 +15,7 @@ from leafcam.base.errors import ModelError
 from leafcam.model.voter import FeaturesOf, Parts, Voter
 
 MAX_TREE_CHARACTERS = 1_000_000
-# Bundles get passed around. Nothing runs unless every character of it fits this grammar.
+# Bundles get passed around. Every character must fit this grammar, so it is as safe for other programs to import.
 # No possessive quantifiers: Bookworm's Python 3.11.2 gets them wrong.
 TREE = re.compile(
     r"""
@@ -25,40 +28,13 @@ TREE = re.compile(
     """,
     re.ASCII | re.VERBOSE,
 )
-INDENT = re.compile(" *")
-LEVELS_AT_ONCE = 5
-MIN_LINES_SET_ASIDE = 12
+TEST = re.compile(r"( +)if input\[(\d+)\] <= (.+):\n")
+LEAF = re.compile(r" +(?:var0 =|return) (\d+)\.0\n")
+LAST_LINE = " return var0\n"
 REMEDY = "Do not use this bundle; get it again from someone you trust, or convert the model again"
 
-
-class _Branch:
-    """Lines of a tree. Compiling is most of a start, so each part is compiled when a photo first reaches it."""
-
-    def __init__(self, source: str, start: int, end: int) -> None:
-        self._place = source, start, end
-        self.run: Callable[[list[float]], float] = self._compile_and_run
-
-    def _compile_and_run(self, inputs: list[float]) -> float:
-        self.compile()
-        return self.run(inputs)
-
-    def compile(self) -> list["_Branch"]:
-        """Return the parts below that are left for later."""
-        source, start, end = self._place
-        depth = INDENT.match(source, start).end() - start  # type: ignore[union-attr]
-        deeper = re.compile(
-            rf"^( {{{depth + LEVELS_AT_ONCE}}})if .*\n(?:\1.*\n){{{MIN_LINES_SET_ASIDE},}}", re.MULTILINE
-        )
-        lines = ["def tree(input):\n"]
-        branches: list[_Branch] = []
-        for part in deeper.finditer(source, start, end):
-            lines.append(f"{source[start : part.start()]}{part[1]}var0 = branches[{len(branches)}].run(input)\n")
-            branches.append(_Branch(source, *part.span()))
-            start = part.end()
-        scope: dict[str, Any] = {"__builtins__": {}, "branches": branches}
-        exec("".join([*lines, source[start:end], " " * depth, "return var0\n"]), scope)
-        self.run = scope["tree"]
-        return branches
+# The span of its lines until a photo reaches it. Then its row, or [input, threshold, if not above, if above].
+Node = tuple[int, int] | int | list[Any]
 
 
 class TranspiledForest(Voter):
@@ -76,9 +52,9 @@ class TranspiledForest(Voter):
         # scikit-learn compares float32 inputs with float64 thresholds.
         inputs = point.astype(np.float32).tolist()
         try:
-            leaves = np.array([tree.run(inputs) for tree in self._trees], np.intp)
+            leaves = [self._leaf(tree, inputs) for tree in self._trees]
             votes: Floats = self.shares[leaves].sum(axis=0, dtype=np.float64)
-        except (SyntaxError, RecursionError, IndexError, NameError, TypeError) as error:
+        except (LookupError, ValueError) as error:
             raise ModelError(f"The bundle's forest is damaged ({error})", REMEDY) from None
         return votes
 
@@ -91,14 +67,39 @@ class TranspiledForest(Voter):
             raise ValueError("a forest does not fit its labels")
         return cls(parts[cls.MARK].decode(), parts["shares"])
 
-    def compile_whole(self) -> None:
-        pending = list(self._trees)
+    def read_whole(self) -> None:
+        """As it will be after very many photos."""
+        pending: list[Any] = list(self._trees)
         while pending:
-            pending += pending.pop().compile()
+            if isinstance(node := pending.pop(), list):
+                node[2:] = (self._read(*each) if isinstance(each, tuple) else each for each in node[2:])
+                pending += node[2:]
+
+    def _leaf(self, node: Any, inputs: list[float]) -> Any:
+        while type(node) is list:
+            side = 2 if inputs[node[0]] <= node[1] else 3
+            below = node[side]
+            if type(below) is tuple:
+                below = node[side] = self._read(*below)
+            node = below
+        return node
+
+    def _read(self, start: int, end: int) -> Node:
+        if test := TEST.match(self.source, start, end):
+            otherwise = f"\n{test[1]}else:\n"
+            middle = self.source.index(otherwise, test.end(), end)
+            return [int(test[2]), float(test[3]), (test.end(), middle + 1), (middle + len(otherwise), end)]
+        if leaf := LEAF.fullmatch(self.source, start, end):
+            return int(leaf[1])
+        raise ValueError("a branch has no end")
 
     @cached_property
-    def _trees(self) -> list["_Branch"]:
-        return [_Branch(self.source, self.source.index("\n", start) + 1, end) for start, end in self._spans()]
+    def _trees(self) -> list[Node]:
+        source = self.source
+        return [
+            self._read(source.index("\n", start) + 1, end - len(LAST_LINE) * source.endswith(LAST_LINE, start, end))
+            for start, end in self._spans()
+        ]
 
     @property
     def tree_sources(self) -> Iterator[str]:

@@ -20,7 +20,7 @@ from leafcam_train.pipeline.tasks import Task
 
 Sources = tuple[list[FeatureSource], list[FeatureSource]]  # for stage 1, and for the second stages
 
-# These keep the compiled forests under 40 MB, and a start under two seconds.
+# These keep the loaded forests under 40 MB, and a start under two seconds.
 PLANT_LEAVES = 30_000
 KIND_LEAVES = 120_000  # shared by the second stages
 KIND_LEAVES_EACH = (4_000, 20_000)
