@@ -55,7 +55,7 @@ def test_when_every_scheme_loses_accuracy_the_old_bundle_stays(lite, tmp_path, m
     monkeypatch.setattr(conversion, "largest_difference", lambda *_: 0.0)
     (tmp_path / "a.leafcam").write_bytes(lite.bundle.read_bytes())
     result = leafcam("convert", lite.model, "-o", tmp_path / "a.leafcam", status=1)
-    assert "in the safest scheme, accuracy falls" in result.err
+    assert "in its most exact number format, accuracy falls" in result.err
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [lite.bundle.read_bytes()]
 
 

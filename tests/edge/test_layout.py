@@ -61,7 +61,7 @@ def test_a_flat_folder_with_a_table(text, tmp_path):
 
 def test_a_file_under_two_labels_is_refused(tmp_path):
     (tmp_path / "labels.csv").write_text("file,plant\na.jpg,Piper\na.jpg,Mint\n")
-    with pytest.raises(LeafcamError, match=r"line 3.*differs"):
+    with pytest.raises(LeafcamError, match=r"line 3.*other values"):
         list_photos(touched(tmp_path, "a.jpg"), table=tmp_path / "labels.csv")
 
 

@@ -18,9 +18,6 @@ from leafcam_train.base.cache import Cache
 from leafcam_train.data.dataset import read_dataset
 from leafcam_train.data.digests import among, picture_digests
 from leafcam_train.data.drawn import DEMO_PLANTS, draw_photos
-from leafcam_train.features.augment import one_view
-from leafcam_train.features.pretrained import BackboneFeatures
-from leafcam_train.features.views import photo_views
 from leafcam_train.networks.backbones import DINOV2, LEAF_FILE, changed_dinov2, leaf_backbone
 from leafcam_train.networks.differences import BRANCH, TRUNK_FEATURES, parse_difference, read_difference
 from leafcam_train.pipeline import recipes
@@ -125,14 +122,17 @@ def test_the_form_that_learns_is_the_form_that_runs_and_the_trunk_is_untouched(a
 @pytest.mark.slow
 def test_a_few_steps_of_the_shipped_backbones_lesson_bring_it_nearer_its_teacher(tmp_path):
     from leafcam_convert.rebuilding.backbone import SIZE, taught_backbone
+    from leafcam_convert.rebuilding.scenes import Scenes
 
     draw_photos(tmp_path, DEMO_PLANTS[2:], count=3, seed=0)
     photos = read_dataset([tmp_path]).photos
     content = taught_backbone(photos, np.arange(9) // 3, schooling.Syllabus(steps=12, batch=4, rate=1e-4))
     taught = changed_dinov2(parse_difference(content, tmp_path))
     assert among(photos, taught.difference.seen).all()
-    wanted = BackboneFeatures(DINOV2, None).of(photos, 1)[:, 0]
-    views = np.array([photo_views(photo, SIZE, 0, one_view) for photo in photos])
+    scenes, rng = Scenes([Image.open(photo.path) for photo in photos]), np.random.default_rng(99)
+    drawn = [scenes.draw(rng) for _ in range(12)]
+    wanted = DINOV2.load().model(np.array([each.plain for each in drawn]))["features"]
+    views = np.array([each.picture.resize((SIZE, SIZE)) for each in drawn])
     before, after = (
         np.square(each.load().model(views)["features"] - wanted).mean() for each in (replace(DINOV2, size=SIZE), taught)
     )

@@ -97,7 +97,7 @@ def test_groups_as_people_save_them(tmp_path, text):
     ("text", "encoding", "message"),
     [
         ("photo,specimen\n2.jpg,a\0\n", "utf-8", "line 2: a cell holds a control character"),
-        ("photo,specimen\n1.jpg,a\n", "utf-8", "line 2: '1.jpg' may be"),
+        ("photo,specimen\n1.jpg,a\n", "utf-8", "line 2: '1.jpg' could be"),
         ("photo,specimen\n2.jpg,a\n2.jpg,b\n", "utf-8", "line 3.*two specimens"),
         ("photo,specimen\n2.jpg,plot 1, vine 2\n", "utf-8", "line 2: more cells"),
         ("photo,specimen\nother.jpg,a\n", "utf-8", "names no photo"),

@@ -16,6 +16,7 @@ from leafcam.base.spreading import in_threads
 from leafcam.base.terminal import warn
 from leafcam_train.adapting.goals import Goal
 from leafcam_train.base.cache import Cache
+from leafcam_train.networks.architectures import tf
 from leafcam_train.networks.architectures.layers import apply
 from leafcam_train.networks.architectures.tuning import Tunable
 
@@ -40,6 +41,8 @@ def school(
     network: Tunable, goals: Sequence[Goal], syllabus: Syllabus, batch_at: Callable[[int], Batch], key: str
 ) -> dict[str, Floats]:
     """Return the changes that were learned. `key` names all that they depend on, and so the checkpoint."""
+    # It orders sums differently in each run, so that one seed would give different backbones.
+    tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
     model = _with_heads(network.model, goals, syllabus)
     checkpoints, state = Cache("adapting"), [*model.trainable_variables, *model.optimizer.variables]
     key = hashlib.sha256(repr((key, syllabus)).encode()).hexdigest()
