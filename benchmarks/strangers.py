@@ -6,6 +6,7 @@ It trains on SET/train with whole sources taken out of the background, and meets
 """
 
 import argparse
+import itertools
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -21,6 +22,7 @@ from leafcam_convert.rebuilding.sources import licensed_photos
 from leafcam_train.background import Others, choosing
 from leafcam_train.background.shipped import load_shipped
 from leafcam_train.base.metrics import headline, share, share_text
+from leafcam_train.data.digests import among
 from leafcam_train.features import FeatureSource
 from leafcam_train.networks.quantize import quantize
 from leafcam_train.networks.running import KerasNetwork
@@ -52,7 +54,10 @@ def main() -> None:
     parser.add_argument("--plants", nargs="+", help=f"make a small model, from {SMALL} photos of each of these")
     options = parser.parse_args()
     photos, known = (licensed_photos([options.data / options.set / part]) for part in ("train", "test"))
+    recipe = choose_recipe(options.recipe, options.backbone)
     if options.plants:
+        # Like a user's own, these must be new to the backbone.
+        photos = list(itertools.compress(photos, ~among(photos, recipe.sources(None)[0][0].seen)))
         own = [
             [replace(each, label=each.label[:1]) for each in photos if each.label[0] == plant]
             for plant in sorted(options.plants)
@@ -65,7 +70,7 @@ def main() -> None:
         return (whole := load_shipped(source)) and whole[~np.isin(whole.sources, held_out)]
 
     with mock.patch.object(choosing, "load_shipped", the_rest):
-        trained = train(photos, choose_recipe(options.recipe, options.backbone))
+        trained = train(photos, recipe)
     (network,) = (each for each in trained.load_extractors().values() if isinstance(each, KerasNetwork))
     lite = LiteNetwork("", network.size, quantize(network, DYNAMIC, []))
     classifier = Classifier(trained.model, dict.fromkeys(trained.model.extractor_names, lite))

@@ -152,7 +152,7 @@ def test_the_default_gives_way_to_dinov2_on_photos_that_it_has_learned(lite):
         leaf = replace(leaf_backbone().difference, seen=picture_digests(photos[:count]))
         return recipes.testable_on(photos, replace(recipes.FIELD, plant_backbone=changed_dinov2(leaf))).plant_backbone
 
-    assert [chosen_after_seeing(count).name for count in (0, 60, len(photos))] == ["leaf", "leaf", "dinov2"]
+    assert [chosen_after_seeing(count).name for count in (0, 40, 90)] == ["leaf", "leaf", "dinov2"]
 
 
 def test_bad_backbones_and_outputs_give_their_cause(lite, tmp_path):

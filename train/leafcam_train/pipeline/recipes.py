@@ -46,7 +46,7 @@ PAPER_SEARCH = Search(
     draws=9,
 )
 FIELD = NetworkRecipe("field", leaf_backbone(), leaf_backbone(), DISCRIMINANT_SEARCH)
-MAX_SEEN = 0.85  # of the photos; the rest must set the thresholds
+ENOUGH_UNSEEN = 200  # photos to set thresholds on, where the backbone has seen most
 RECIPES: dict[str, Recipe] = {
     "field": FIELD,
     "lite": NetworkRecipe("lite", MOBILENET, MOBILENET, DISCRIMINANT_SEARCH),
@@ -67,11 +67,12 @@ def choose_recipe(name: str, backbone: str | None = None) -> Recipe:
 
 
 def testable_on(photos: Sequence[LabelledPhoto], recipe: Recipe) -> Recipe:
-    """The same recipe, unless the leaf backbone has learned from nearly all of these photos, as from a public set."""
+    """The same recipe, unless the leaf backbone has learned from most of these photos and left few to test on."""
     if not isinstance(recipe, NetworkRecipe) or recipe.plant_backbone.name != LEAF:
         return recipe
     assert recipe.plant_backbone.difference
-    if among(photos, recipe.plant_backbone.difference.seen).mean() <= MAX_SEEN:
+    unseen = ~among(photos, recipe.plant_backbone.difference.seen)
+    if unseen.sum() >= min(ENOUGH_UNSEEN, len(photos) / 2):
         return recipe
-    warn("The leaf backbone has learned from nearly all of these photos, so the slower DINOv2 is used in its place.")
+    warn("The leaf backbone has learned from most of these photos, so the slower DINOv2 is used in its place.")
     return replace(recipe, plant_backbone=DINOV2, kind_backbone=DINOV2)
