@@ -12,20 +12,20 @@ from leafcam_convert.candidates import candidates_for, first_of
 from leafcam_convert.conversion import known_answer_of, transpiled
 from leafcam_convert.starter.learned import load_learned
 from leafcam_train.data.drawn import DEMO_PLANTS, draw_leaf
-from leafcam_train.networks.backbones import LEAF, leaf_backbone
+from leafcam_train.networks.backbones import DINOV2
 
 
 def make_bundle(learned: Path, output: Path, weights_folder: Path | None) -> None:
     warn("Making the starter model's bundle. This happens once, and takes about a minute.")
     require_writable(output)
-    network = leaf_backbone().load(weights_folder)
+    network = DINOV2.load(weights_folder)
     rng = np.random.default_rng(0)
     views = [np.asarray(draw_leaf(style, rng).resize((network.size,) * 2)) for style in DEMO_PLANTS]
     # The older form loads on both runtimes, and nobody has been asked which the device has.
-    chosen = first_of(LEAF, candidates_for(LEAF, network, views, views, old_runtime=True))
+    chosen = first_of(DINOV2.name, candidates_for(DINOV2.name, network, views, views, old_runtime=True))
     model, gap = transpiled(load_learned(learned))
-    known = known_answer_of(model, {LEAF: chosen.network})
-    verification = {"cosines": {LEAF: chosen.cosine}, "forest_difference": gap, "loads_on_tflite_runtime": True}
+    known = known_answer_of(model, {DINOV2.name: chosen.network})
+    verification = {"cosines": {DINOV2.name: chosen.cosine}, "forest_difference": gap, "loads_on_tflite_runtime": True}
     with replacing(output) as scratch:
-        write_bundle(Bundle(model, {LEAF: chosen.packed}, known, verification), scratch)
+        write_bundle(Bundle(model, {DINOV2.name: chosen.packed}, known, verification), scratch)
         Identifier(scratch).self_test()

@@ -8,19 +8,21 @@ import numpy as np
 from leafcam_convert.starter import LEARNED
 from leafcam_convert.starter.learned import load_learned
 from leafcam_train.base.rounding import rounded, unrounded
-from leafcam_train.data.digests import among
 from leafcam_train.learners.wutrf import Search
+from leafcam_train.networks.backbones import DINOV2
 from leafcam_train.pipeline.earlier import Earlier
 from leafcam_train.pipeline.memory import Memory
 from leafcam_train.pipeline.recipes import DISCRIMINANT_SEARCH, FIELD
 
 REMEMBERED = LEARNED.with_name("features.npz")
 PER_LABEL = 36
-UNSCORED = 0.99
 KEPT_VIEWS = [0, 2]  # as the device sees it, and lifted onto foliage
 # Three sources need more axes and leaves than one, and photo weights would take hard field photos for mislabelled ones.
 SEARCH = Search(replace(DISCRIMINANT_SEARCH.first, components=768, max_leaves=300), {"shrinkage": (0.1, 0.2, 0.5)}, 3)
-RECIPE = replace(FIELD, search=SEARCH, weigh_photos=False, plant_tree_size=3)
+# Among this many plants the leaf backbone names fewer field photos rightly, so the starter keeps DINOv2.
+RECIPE = replace(
+    FIELD, plant_backbone=DINOV2, kind_backbone=DINOV2, search=SEARCH, weigh_photos=False, plant_tree_size=3
+)
 
 
 def save_remembered(memory: Memory) -> None:
@@ -31,16 +33,9 @@ def save_remembered(memory: Memory) -> None:
     kept = [
         each[at] for each in by_label.values() for at in np.unique(np.linspace(0, len(each) - 1, PER_LABEL).astype(int))
     ]
-    photos = [memory.photos[index] for index in kept]
-    # Without its fingerprint, only its weight can say that the backbone saw a photo, which must then not be scored.
     photos = [
-        replace(
-            photo,
-            name="",
-            inspection=photo.inspection._replace(fingerprint=0 * photo.inspection.fingerprint),
-            weight=min(photo.weight, UNSCORED) if seen else photo.weight,
-        )
-        for photo, seen in zip(photos, among(photos, RECIPE.sources(None)[0][0].seen), strict=True)
+        replace(photo, name="", inspection=photo.inspection._replace(fingerprint=0 * photo.inspection.fingerprint))
+        for photo in (memory.photos[index] for index in kept)
     ]
     features = rounded(unrounded(memory.features, kept)[:, KEPT_VIEWS], steps_per_spread=2)
     arrays = Memory(photos, features, memory.licences).arrays()

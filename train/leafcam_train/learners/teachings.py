@@ -21,9 +21,18 @@ MET = (4.0, 0.3, 2.5)
 
 
 def fit_teaching(
-    features: Floats, labels: Sequence[Label], others: Floats, species: Integers, sources: Integers, seed: int
+    features: Floats,
+    labels: Sequence[Label],
+    others: Floats,
+    species: Integers,
+    sources: Integers,
+    seed: int,
+    caution: float = 0,
 ) -> Teaching:
-    """`labels` are those of `features`, in the order that the photos were taken. The rest is about other plants."""
+    """`labels` are those of `features`, in the order that the photos were taken. The next three are about other plants.
+
+    `caution` is taken off the log of the odds on every taught name.
+    """
     rows = np.concatenate([features, others])
     # With more axes than this, the training photos would each have some of their own, and new ones would seem apart.
     fusion = PcaFusion(min(AXES, max(len(rows) // 12, MIN_AXES))).fit(rows)
@@ -55,7 +64,8 @@ def fit_teaching(
     fitted = LogisticRegression(C=100, fit_intercept=False, max_iter=500).fit(
         measures, truths, weights / weights.mean()
     )
-    return replace(teaching, trust=Trust(*fitted.coef_[0].tolist()))
+    trust = Trust(*fitted.coef_[0].tolist())
+    return replace(teaching, trust=replace(trust, offset=trust.offset - caution))
 
 
 def _evening_out(points: Floats, classes: Integers) -> Floats:

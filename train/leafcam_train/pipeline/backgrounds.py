@@ -15,10 +15,13 @@ from leafcam_train.data.dataset import LabelledPhoto
 from leafcam_train.learners import Learner
 from leafcam_train.learners.backgrounds import BackgroundSource
 from leafcam_train.learners.teachings import fit_teaching
+from leafcam_train.networks.backbones import ADAPTED, LEAF
 from leafcam_train.pipeline.corpus import Corpus
 from leafcam_train.pipeline.lessons import Lesson
 
 SHIPPED_WEIGHT, LOCAL_WEIGHT = 3.0, 9.0  # of a photo of another plant, against one of the user's plants
+# The leaf backbone ignores surfaces, so any lone leaf is more like a taught one than the background suggests.
+LEAF_CAUTION = 1.4
 ANY_QUALITY = Quality(np.inf, np.inf, np.inf)
 
 
@@ -42,7 +45,10 @@ class Backgrounds:
         if not self.others:
             return fit_teaching(features, labels, features[:0], np.empty(0, int), np.empty(0, int), self._corpus.seed)
         sources = np.unique(self.others.sources, return_inverse=True)[1]
-        return fit_teaching(features, labels, self.others.features, self.others.species, sources, self._corpus.seed)
+        caution = LEAF_CAUTION if self._corpus.plant_sources[0].name in (LEAF, ADAPTED) else 0
+        return fit_teaching(
+            features, labels, self.others.features, self.others.species, sources, self._corpus.seed, caution
+        )
 
     def folds(self, count: int) -> list[Mask]:
         """Of the other plants, with each species whole in one. A lone species cannot be held out."""
