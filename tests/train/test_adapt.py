@@ -110,6 +110,7 @@ def test_the_form_that_learns_is_the_form_that_runs_and_the_trunk_is_untouched(a
     difference, trunk = read_difference(root / "moved.backbone"), leaf_backbone()
     views = np.asarray(leaf(3).resize((trunk.size,) * 2))[None]
     learning = Tunable(trunk.tensors(trunk.weights.file(None)), trunk.size, 10, branching.RANK, 0)
+    assert set(map(id, learning.model.trainable_variables)) == set(map(id, learning.variables.values()))
     before = learning.model(views).numpy()[0]
     for name, variable in learning.variables.items():
         variable.assign(difference.changes[BRANCH + name])

@@ -26,9 +26,9 @@ class Tunable:
             return layer(x)
 
         pixels, tokens = dinov2.embedding(weights, size)
-        if first_layer:
-            tokens = dinov2.fixed_encoder(weights).run(tokens, range(first_layer))
-        else:
+        tokens = dinov2.fixed_encoder(weights).run(tokens, range(first_layer))
+        keras.Model(pixels, tokens).trainable = False  # A change to these layers would not be saved.
+        if not first_layer:
             shifted = _Shifted(tokens.shape[1:])
             tokens, self.variables[SHIFT] = shifted(tokens), shifted.shift
         features = dinov2.Encoder(weights, dense).finish(tokens, first_layer).features
@@ -42,7 +42,7 @@ class _ChangingDense(keras.Layer):  # type: ignore[misc]
     def __init__(self, kernel: Floats, bias: Floats, down: Floats, fold: dinov2.Fold, precision: str) -> None:
         super().__init__()
         self._fold, self._precision = fold, precision
-        self.kernel, self.bias = (keras.Variable(fold(each), trainable=False) for each in (kernel, bias))
+        self.kernel, self.bias = fold(kernel), fold(bias)
         self.down, self.up, self.offset = (
             keras.Variable(start, dtype="float32")
             for start in (down, np.zeros((down.shape[1], len(bias))), np.zeros(len(bias)))
