@@ -89,6 +89,7 @@ part_training() {
     done
     timed env LEAFCAM_CACHE=empty-cache leafcam convert cold -o cold.leafcam
     benchmark scaling "$data/lab/train" 20000 100000 --skip-network
+    benchmark sampled "$data/lab/train" "$data/lab/test" 700
 }
 
 part_app() {

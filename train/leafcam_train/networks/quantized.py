@@ -18,7 +18,7 @@ def quantized(backbone: Backbone, weights_folder: Path | None) -> bytes:
     if multiprocessing.current_process().daemon:  # A cluster's worker may start no process.
         return _converted(backbone, weights_folder)
     # The converter takes 2 GB, and gives it back only when its process ends.
-    apart = ProcessPoolExecutor(1)
+    apart = ProcessPoolExecutor(1, timeout=10)  # It then ends by itself, even if this process is killed.
     try:
         return bytes(apart.submit(_converted, backbone, weights_folder).result())
     finally:
