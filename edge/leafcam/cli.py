@@ -20,7 +20,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, which changes no answer
-    warnings.filterwarnings("ignore", category=FutureWarning, module="sklearn")  # pyproject.toml keeps off that future
     options = parser_for(arguments).parse_args(arguments)
     # Leave by an exception, so that unfinished outputs are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
