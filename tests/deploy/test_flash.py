@@ -112,13 +112,13 @@ def test_hooking_keeps_every_option_and_twice_is_once(options, by_imager):
 @pytest.mark.parametrize(
     ("changes", "options", "words"),
     [
-        ({"cmdline.txt": ""}, (), "no Raspberry Pi boot partition"),
+        ({"cmdline.txt": ""}, (), "not a Raspberry Pi boot partition"),
         ({"kernel7l.img": ""}, (), "32-bit"),
         ({"config.txt": "[all]\r\narm_64bit=0\r\n"}, (), "32-bit"),
         ({"issue.txt": "Raspberry Pi reference 2023-05-03"}, (), "older than Bookworm"),
         ({"cmdline.txt": COMMON}, (), "--os trixie"),
         ({"cmdline.txt": f"{COMMON} resize systemd.run=/mine.sh"}, (), "another script"),
-        ({}, ("--country", "UK"), "no country's code"),
+        ({}, ("--country", "UK"), "not a country code"),
         ({}, ("--gps", "usb"), "no GPS source"),
         ({}, ("--led", 4), "needs a button"),
         ({}, ("--card", "notes.txt"), ".html"),
@@ -177,8 +177,8 @@ def test_a_bad_image_leaves_no_output(flash, tmp_path):
         assert words in flash(tmp_path / name, status=1).err
     for name in ("zeros.img", "empty.img"):
         assert "FAT boot partition" in flash(tmp_path / name, status=1).err
-        assert "no image that flash made" in flash(small, "-o", tmp_path / name, status=1).err
-    assert "no image that flash made" in flash(small, "-o", small, status=1).err
+        assert "not an image that 'flash' made" in flash(small, "-o", tmp_path / name, status=1).err
+    assert "not an image that 'flash' made" in flash(small, "-o", small, status=1).err
     assert contents(tmp_path) == before
 
 

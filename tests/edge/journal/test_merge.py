@@ -217,7 +217,7 @@ def test_a_bad_source_gives_its_cause_and_writes_no_stray_file(pair, tmp_path):
 
     leafcam("export", a.folder, "--format", "backup", "-o", tmp_path / "a.zip")
     (tmp_path / "cut.zip").write_bytes((tmp_path / "a.zip").read_bytes()[:-200])
-    assert "whole backup" in refusal(tmp_path / "cut.zip") and "is no backup" in refusal(RELEASED / "forest.leafcam")
+    assert "whole backup" in refusal(tmp_path / "cut.zip") and "is not a backup" in refusal(RELEASED / "forest.leafcam")
     assert not (tmp_path / "team").exists()
     (tmp_path / "mine.txt").write_text("mine")
     a.database.run("UPDATE changes SET body = replace(body, ?, '../mine.txt')", a.get(record).photos[0])
