@@ -8,6 +8,7 @@ from keras import ops
 from sklearn.linear_model import LogisticRegression
 
 from leafcam.base.arrays import Floats, Integers
+from leafcam_train.learners.fusion import floored_spread
 from leafcam_train.networks.architectures.layers import Tensor
 
 NO_LABEL = -1
@@ -20,8 +21,7 @@ class Scaling(NamedTuple):
 
     @classmethod
     def fit(cls, features: Floats) -> "Scaling":
-        variance = features.var(axis=0)
-        return cls(features.mean(axis=0), np.sqrt(variance + 0.02 * variance.mean() + 1e-12))
+        return cls(features.mean(axis=0), floored_spread(features.var(axis=0)))
 
     def of(self, features: Tensor) -> Tensor:
         return (features - self.mean) / self.scale

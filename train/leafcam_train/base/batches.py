@@ -53,7 +53,7 @@ def first_columns(table: Table, count: int) -> Table:
     return narrower
 
 
-def in_memory(table: Table, change: Callable[[Floats], Floats] = np.array) -> Floats:
+def in_memory(table: Table, change: Callable[[Floats], Floats] = np.asarray) -> Floats:
     return np.concatenate([change(batch) for _, batch in batches(table)])
 
 

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from leafcam.base.arrays import Floats, Integers, Mask
 from leafcam.model.background import Background, Doubt
+from leafcam_train.learners.fusion import floored_spread
 
 LOOSENESS = 0.01
 
@@ -27,8 +28,7 @@ class BackgroundSource:
         plants, weights = self.plants[kept], self.other_weights[others_kept]
         X = np.concatenate([self.features[kept], self.others[others_kept]], dtype=np.float32)
         y = np.concatenate([plants, np.full(len(weights), self.plants.max() + 1)])
-        mean, variance = X.mean(axis=0), X.var(axis=0)
-        scale = np.sqrt(variance + 0.02 * variance.mean() + 1e-12)
+        mean, scale = X.mean(axis=0), floored_spread(X.var(axis=0))
         X -= mean
         X /= scale
         with warnings.catch_warnings():

@@ -47,9 +47,13 @@ class PcaFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray((X - self.mean_) @ self.matrix_.T)
 
     def _scale(self, variances: Floats) -> Floats:
-        # The floor keeps a unit that hardly ever fires from turning rounding noise into signal.
         by_network = np.split(variances, np.cumsum(self.widths or [])[:-1].astype(int))
-        return np.asarray(np.sqrt(np.concatenate([each + 0.02 * each.mean() + 1e-12 for each in by_network])))
+        return np.concatenate([floored_spread(each) for each in by_network])
+
+
+def floored_spread(variances: Floats) -> Floats:
+    """The floor keeps a unit that hardly ever fires from turning rounding noise into signal."""
+    return np.asarray(np.sqrt(variances + 0.02 * variances.mean() + 1e-12))
 
 
 def _moments(X: Table) -> tuple[Floats, Floats]:
